@@ -1,0 +1,6 @@
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+find_dependency(Eigen3 NO_MODULE)
+find_dependency(hwy CONFIG)
+find_dependency(TBB CONFIG)
+include("${CMAKE_CURRENT_LIST_DIR}/graphmetry-targets.cmake")

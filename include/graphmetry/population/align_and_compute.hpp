@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "graphmetry/core/progress.hpp"
+#include "graphmetry/core/random.hpp"
+#include "graphmetry/population/fit.hpp"
+#include "graphmetry/population/model.hpp"
+#include "graphmetry/population/population.hpp"
+
+namespace graphmetry {
+
+class AlignedSample;
+
+/// The loop that fits every model (Calissano, Feragen and Vantini): align each graph to its target,
+/// refit, and repeat. It ends at a local minimum of the model's objective.
+///
+/// A start aligns all graphs to a random one and anneals: a series of cheap rounds, in which each
+/// graph is pushed away from its own current alignment, less and less. The best alignment seen in
+/// any start is then refined by thorough rounds, each of which lowers the objective. A round costs
+/// k matchings plus O(k n^2) for each row of the model's sums.
+class AlignAndCompute {
+ public:
+  /// `sample_weight` is empty or has one value for each graph. The population must outlive this.
+  /// @throws std::invalid_argument for an empty population, or a bad weight or option.
+  AlignAndCompute(const Population& graphs, std::span<const double> sample_weight,
+                  const FitOptions& options, const Progress& progress);
+  ~AlignAndCompute();
+  AlignAndCompute(const AlignAndCompute&) = delete;
+  AlignAndCompute& operator=(const AlignAndCompute&) = delete;
+
+  /// Of a padded graph.
+  [[nodiscard]] GraphShape shape() const;
+
+  /// The sample weights, scaled to sum to 1.
+  [[nodiscard]] std::span<const double> weights() const;
+
+  /// Fits a model. A later call goes on from the alignment that the last one reached, so a model
+  /// that contains the last one ends with an objective that is no higher.
+  FitSummary fit(Model& model);
+
+  /// A row of a model's values as a graph, with its nodes in the order of the summary's slots.
+  [[nodiscard]] GraphArray to_graph(const ConstMatrixRef& row) const;
+
+ private:
+  class BestAlignment;
+
+  void search(Model& model);
+  void anneal(Model& model, Random random, BestAlignment& best);
+  void refine(Model& model, FitSummary& summary);
+  [[nodiscard]] double share(double usual) const;
+  [[nodiscard]] Permutation slot_order() const;
+
+  const Population& graphs_;
+  FitOptions options_;
+  Monitor monitor_;
+  std::unique_ptr<AlignedSample> sample_;
+  int fits_ = 0;
+};
+
+}  // namespace graphmetry

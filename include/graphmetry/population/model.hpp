@@ -1,0 +1,40 @@
+#pragma once
+
+#include "graphmetry/core/linalg.hpp"
+#include "graphmetry/core/types.hpp"
+
+namespace graphmetry {
+
+/// What `AlignAndCompute` fits. A model says what each graph's target is, and refits itself from
+/// sums over the aligned graphs.
+///
+/// Graphs come as rows in the flat layout of `GraphView`, a few consecutive ones at a time, and
+/// `first` is the number of the first row's graph. The const methods run on many threads at once.
+class Model {
+ public:
+  virtual ~Model() = default;
+
+  /// Forgets any fit, and predicts the one row of `reference` for every graph.
+  virtual void reset(const ConstMatrixRef& reference) = 0;
+
+  virtual void predict(Index first, const ConstMatrixRef& aligned, MatrixRef fitted) const = 0;
+
+  /// How far a graph's fitted value follows the graph itself, from 0 to 1. For a linear smoother
+  /// this is the diagonal of its hat matrix; any other model returns 0.
+  [[nodiscard]] virtual double leverage(Index graph) const = 0;
+
+  /// The sums are a matrix of this many graph-sized rows.
+  [[nodiscard]] virtual Index sum_rows() const = 0;
+
+  /// Adds the part of some graphs, given as aligned minus fitted values.
+  virtual void accumulate(Index first, const ConstMatrixRef& residuals, MatrixRef sums) const = 0;
+
+  /// Refits from the sums over all graphs. A `stretch` above 1 asks to go that many times as far as
+  /// the best fit, which speeds up a search; a model may ignore it.
+  /// @returns how far the best fit lowers the objective, which is the loss plus `penalty()`.
+  virtual double refit(const Matrix& sums, double stretch) = 0;
+
+  [[nodiscard]] virtual double penalty() const { return 0; }
+};
+
+}  // namespace graphmetry

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "graphmetry/match/matcher.hpp"
+
+namespace graphmetry {
+
+/// Whether a squared distance is below another by more than the rounding of their sums. Integer
+/// weights tie often, and a tie broken by rounding would make results depend on the unit.
+[[nodiscard]] inline bool clearly_below(double value, double other) {
+  return value < other * (1 - 1e-11);
+}
+
+/// The best alignment so far, starting with the given order. Searches work in single precision;
+/// what they find is scored here in double precision, on the graphs themselves.
+class Incumbent {
+ public:
+  Incumbent(const MatchTask& task, double node_weight) : task_(task), node_weight_(node_weight) {
+    best_.permutation = identity_permutation(task.target.shape.nodes);
+    best_.squared_distance = score(best_.permutation);
+  }
+
+  /// Keeps `p` if it is clearly better, and says so.
+  bool offer(std::span<const int> p) {
+    if (std::ranges::equal(p, best_.permutation)) return false;
+    const double value = score(p);
+    if (!clearly_below(value, best_.squared_distance)) return false;
+    best_.permutation.assign(p.begin(), p.end());
+    best_.squared_distance = value;
+    return true;
+  }
+
+  [[nodiscard]] const Permutation& permutation() const { return best_.permutation; }
+  [[nodiscard]] double squared_distance() const { return best_.squared_distance; }
+  [[nodiscard]] bool is_perfect() const { return best_.squared_distance == 0; }
+
+  /// Gives up the result. A bound within rounding of the distance becomes a proof.
+  [[nodiscard]] Alignment finish(double squared_lower_bound = 0) {
+    best_.squared_lower_bound = clearly_below(squared_lower_bound, best_.squared_distance)
+                                    ? std::max(0.0, squared_lower_bound)
+                                    : best_.squared_distance;
+    return std::move(best_);
+  }
+
+ private:
+  [[nodiscard]] double score(std::span<const int> p) const {
+    return graphmetry::squared_distance(task_.target, task_.graph, p, node_weight_);
+  }
+
+  const MatchTask& task_;
+  double node_weight_;
+  Alignment best_;
+};
+
+}  // namespace graphmetry

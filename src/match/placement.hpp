@@ -1,0 +1,42 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "graphmetry/core/progress.hpp"
+#include "kernels/swaps.hpp"
+#include "match/problem.hpp"
+
+namespace graphmetry {
+
+/// A permutation of a `Problem` that knows the gain of every swap of two nodes.
+class Placement {
+ public:
+  /// Starts afresh from `p`, which must respect the roles. Costs a matrix product for each view,
+  /// and clears the rounding errors of earlier swaps.
+  void reset(const Problem& problem, std::span<const int> p);
+
+  /// Swaps until no swap gains. Each scan of all pairs costs O(n^2) and yields several swaps.
+  void descend(Monitor& monitor);
+
+  [[nodiscard]] std::span<const int> permutation() const {
+    return std::span(state_.node_at).first(problem_->size());
+  }
+
+  /// The objective, to about six digits.
+  [[nodiscard]] double value() const;
+
+  [[nodiscard]] kernels::SwapState& state() { return state_; }
+
+ private:
+  /// Makes the swap that the last scan found for a slot, if it still gains more than rounding.
+  bool try_best_swap_of(int slot);
+  [[nodiscard]] int most_promising_slot() const;
+
+  const Problem* problem_ = nullptr;
+  kernels::SwapState state_;
+  std::vector<int> slot_of_;
+  std::vector<int> candidates_;
+};
+
+}  // namespace graphmetry

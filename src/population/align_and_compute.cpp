@@ -1,0 +1,237 @@
+#include "graphmetry/population/align_and_compute.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "graphmetry/core/error.hpp"
+#include "match/checks.hpp"
+#include "match/incumbent.hpp"
+#include "match/node_pairs.hpp"
+#include "population/aligned_sample.hpp"
+
+namespace graphmetry {
+namespace {
+
+// Alignments settle collectively, so many cheap rounds beat a few thorough ones. Repulsion lets a
+// graph with two good alignments try both, and overshooting each refit hastens the common drift.
+constexpr int kAnnealRounds = 15;
+constexpr double kFirstRepulsion = 0.08;
+constexpr double kLastRepulsion = 0.005;
+constexpr double kStretch = 1.9;
+// The parts of one full match that a graph gets in a round.
+constexpr double kAnnealShare = 0.005;
+constexpr double kRefineShare = 0.025;
+constexpr int kStillRoundsToStop = 3;
+
+std::vector<double> normalised_weights(const Population& graphs, std::span<const double> given) {
+  std::vector<double> weights(given.begin(), given.end());
+  if (weights.empty()) weights.assign(graphs.size(), 1.0);
+  require(std::ssize(weights) == graphs.size(), "sample_weight has ", weights.size(),
+          " values, but there are ", graphs.size(), " graphs");
+  for (Index g = 0; g < graphs.size(); ++g) {
+    if (std::isfinite(weights[g]) && weights[g] >= 0) continue;
+    reject("sample_weight of ", graph_label(g, graphs.names()[g]), " is ", weights[g],
+           "; weights must be finite and not negative");
+  }
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  require(total > 0 && std::isfinite(total), "sample_weight sums to ", total,
+          "; the sum must be positive and finite");
+  for (double& weight : weights) weight /= total;
+  return weights;
+}
+
+/// A graph drawn in proportion to its weight.
+Index draw_graph(std::span<const double> weights, Random random) {
+  double rest = random.uniform();
+  Index drawn = 0;
+  for (Index g = 0; g < std::ssize(weights) && rest > 0; ++g) {
+    if (weights[g] > 0) drawn = g;
+    rest -= weights[g];
+  }
+  return drawn;
+}
+
+/// The graphs that the last round moved, by falling gain.
+std::vector<Index> moved_graphs(std::span<const double> gains) {
+  std::vector<Index> moved;
+  for (Index g = 0; g < std::ssize(gains); ++g) {
+    if (gains[g] > 0) moved.push_back(g);
+  }
+  // In single precision, so that equal gains stay tied whatever the unit.
+  const double largest = *std::ranges::max_element(gains);
+  std::ranges::stable_sort(moved, std::greater(),
+                           [&](Index g) { return static_cast<float>(gains[g] / largest); });
+  return moved;
+}
+
+}  // namespace
+
+class AlignAndCompute::BestAlignment {
+ public:
+  void offer(double objective, const std::vector<int>& seatings) {
+    if (!clearly_below(objective, objective_)) return;
+    objective_ = objective;
+    seatings_ = seatings;
+  }
+  [[nodiscard]] bool is_perfect() const { return objective_ == 0; }
+  [[nodiscard]] const std::vector<int>& seatings() const { return seatings_; }
+
+ private:
+  double objective_ = std::numeric_limits<double>::infinity();
+  std::vector<int> seatings_;
+};
+
+AlignAndCompute::AlignAndCompute(const Population& graphs, std::span<const double> sample_weight,
+                                 const FitOptions& options, const Progress& progress)
+    : graphs_(graphs), options_(options), monitor_(progress) {
+  validate(options.match);
+  require(options.n_init >= 1, "n_init must be positive; got ", options.n_init);
+  require(options.max_iter >= 1, "max_iter must be positive; got ", options.max_iter);
+  require(options.tol >= 0 && options.tol < 1, "tol must be at least 0 and below 1; got ",
+          options.tol);
+  require(graphs.size() > 0, "the population is empty: it has no graphs");
+  check_not_vanishing(graphs.largest_magnitude());
+  sample_ = std::make_unique<AlignedSample>(
+      graphs.graphs(), normalised_weights(graphs, sample_weight), options.match, monitor_);
+  require(shape().nodes > 0, "the population is empty: none of its graphs has a node");
+}
+
+AlignAndCompute::~AlignAndCompute() = default;
+
+GraphShape AlignAndCompute::shape() const { return sample_->shape(); }
+
+std::span<const double> AlignAndCompute::weights() const { return sample_->weights(); }
+
+FitSummary AlignAndCompute::fit(Model& model) {
+  const bool labelled = options_.match.matcher == MatcherKind::identity;
+  if (!labelled) search(model);
+  // Sums of differences from one of the graphs lose no digits to a common offset.
+  model.reset(sample_->aligned(std::ranges::max_element(weights()) - weights().begin()));
+  FitSummary summary;
+  summary.loss_history = {sample_->round(model)};
+  summary.converged = labelled;
+  if (!labelled) refine(model, summary);
+
+  summary.loss = sample_->pass(model, nullptr).loss;
+  const double estimate = summary.loss_history.back();
+  std::ranges::replace(summary.loss_history, estimate, summary.loss + model.penalty());
+  const Permutation order = slot_order();
+  for (Index g = 0; g < graphs_.size(); ++g) {
+    summary.distances.push_back(std::sqrt(sample_->squared_distances()[g]));
+    summary.permutations.push_back(compose(sample_->seating(g), order));
+    number_null_nodes(summary.permutations.back(), graphs_[g].shape.nodes);
+  }
+  ++fits_;
+  return summary;
+}
+
+/// With few graphs a round is cheap and each graph matters, so each is matched more thoroughly.
+double AlignAndCompute::share(double usual) const {
+  return usual * std::max(1.0, 16 / static_cast<double>(graphs_.size()));
+}
+
+void AlignAndCompute::search(Model& model) {
+  const Random random = Random(options_.match.random_state).stream(fits_);
+  BestAlignment best;
+  if (fits_ > 0) {
+    model.reset(sample_->aligned(draw_graph(weights(), random)));
+    best.offer(sample_->round(model), sample_->seatings());
+    monitor_.begin("searching on", kAnnealRounds * graphs_.size());
+    anneal(model, random, best);
+  } else {
+    for (int start = 0; start < options_.n_init && !best.is_perfect(); ++start) {
+      sample_->seat_canonically();
+      monitor_.begin(concat("start ", start + 1, " of ", options_.n_init),
+                     (1 + kAnnealRounds) * graphs_.size());
+      const Random stream = random.stream(start);
+      model.reset(sample_->aligned(draw_graph(weights(), stream)));
+      const Realignment to_reference{.random = stream,
+                                     .share = share(kAnnealShare),
+                                     .warm = false,
+                                     .tentative = true,
+                                     .leave_out = false};
+      best.offer(sample_->round(model, &to_reference), sample_->seatings());
+      anneal(model, stream, best);
+    }
+    // The nodes may correspond already, and then no search should end worse than that.
+    sample_->seat_as_given();
+    best.offer(sample_->round(model), sample_->seatings());
+  }
+  sample_->seatings() = best.seatings();
+}
+
+void AlignAndCompute::anneal(Model& model, Random random, BestAlignment& best) {
+  int still_rounds = 0;
+  for (int round = 0; round < kAnnealRounds; ++round) {
+    if (best.is_perfect() || still_rounds == kStillRoundsToStop) return;
+    const Realignment plan{
+        .random = random.stream(-1, round),
+        .share = share(kAnnealShare),
+        .tentative = true,
+        .repulsion = std::lerp(kFirstRepulsion, kLastRepulsion, round / (kAnnealRounds - 1.0)),
+        .stretch = kStretch};
+    best.offer(sample_->round(model, &plan), sample_->seatings());
+    still_rounds = moved_graphs(sample_->gains()).empty() ? still_rounds + 1 : 0;
+  }
+}
+
+void AlignAndCompute::refine(Model& model, FitSummary& summary) {
+  const Random random = Random(options_.match.random_state).stream(fits_, -1);
+  double objective = summary.loss_history.back();
+  while (!summary.converged && summary.n_iter < options_.max_iter) {
+    ++summary.n_iter;
+    monitor_.begin(concat("round ", summary.n_iter), graphs_.size());
+    const std::vector<int> before = sample_->seatings();
+    const auto take_back = [&](Index g) {
+      std::copy_n(before.begin() + g * shape().nodes, shape().nodes, sample_->seating(g).begin());
+    };
+    const Realignment plan{.random = random.stream(summary.n_iter), .share = share(kRefineShare)};
+    double reached = sample_->round(model, &plan);
+    const std::span<const double> gains = sample_->gains();
+    summary.converged =
+        std::accumulate(gains.begin(), gains.end(), 0.0) <= options_.tol * objective;
+
+    // Each move would lower the objective alone, but together they may not. Then keep the better
+    // half of them, and so on.
+    std::vector<Index> moved = moved_graphs(gains);
+    while (!moved.empty() && !clearly_below(reached, objective)) {
+      const std::size_t kept = moved.size() / 2;
+      std::ranges::for_each(std::span(moved).subspan(kept), take_back);
+      moved.resize(kept);
+      reached = sample_->round(model);
+    }
+    if (moved.empty()) {
+      summary.converged = true;
+    } else {
+      objective = reached;
+    }
+    summary.loss_history.push_back(objective);
+  }
+}
+
+/// The first graph's nodes in their given order, then the slots it leaves empty.
+Permutation AlignAndCompute::slot_order() const {
+  const std::span<const int> seating = sample_->seating(0);
+  Permutation numbered(seating.begin(), seating.end());
+  number_null_nodes(numbered, graphs_[0].shape.nodes);
+  return inverse(numbered);
+}
+
+GraphArray AlignAndCompute::to_graph(const ConstMatrixRef& row) const {
+  const Permutation order = slot_order();
+  GraphArray graph = permuted(GraphView::of_flat(shape(), row.data()), order);
+  const Slots& slots = sample_->slots();
+  if (!slots.roles.empty()) graph.roles = compose(slots.roles, order);
+  graph.node_names = slots.names;  // Labelled graphs are already in the first one's order.
+  if (!graphs_.directed()) {
+    // Matrix products may round the two copies of an edge differently.
+    for_each_node_pair(shape().nodes, [&](int i, int j) {
+      std::copy_n(&graph.edge(i, j), shape().edge_dim, &graph.edge(j, i));
+    });
+  }
+  return graph;
+}
+
+}  // namespace graphmetry

@@ -1,0 +1,152 @@
+#include "population/aligned_sample.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "graphmetry/core/threads.hpp"
+#include "graphmetry/match/canonical_order.hpp"
+
+namespace graphmetry {
+namespace {
+
+Index ceil_divide(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
+
+}  // namespace
+
+AlignedSample::AlignedSample(std::span<const GraphView> graphs, std::vector<double> weights,
+                             const MatchOptions& options, Monitor& monitor)
+    : graphs_(graphs),
+      weights_(std::move(weights)),
+      options_(options),
+      monitor_(monitor),
+      shape_(graphs[0].shape),
+      squared_distances_(graphs.size()),
+      gains_(graphs.size()),
+      workers_(num_threads()) {
+  if (options.matcher == MatcherKind::identity) {
+    LabelledSeating labelled = seat_by_label(graphs, options.pad_to);
+    slots_ = std::move(labelled.slots);
+    for (const Permutation& p : labelled.seatings) {
+      seatings_.insert(seatings_.end(), p.begin(), p.end());
+    }
+  } else {
+    slots_ = shared_slots(graphs, options.pad_to);
+    seatings_.resize(size() * slots_.size);
+  }
+  shape_.nodes = slots_.size;
+}
+
+void AlignedSample::seat_canonically() {
+  if (!canonical_seatings_.empty()) {
+    seatings_ = canonical_seatings_;
+    return;
+  }
+  monitor_.begin("ordering nodes", size());
+  parallel_for(size(), monitor_, [&](Index g) {
+    std::ranges::copy(seat(graphs_[g], canonical_order(graphs_[g], monitor_), slots_),
+                      seating(g).begin());
+    monitor_.advance();
+  });
+  canonical_seatings_ = seatings_;
+}
+
+void AlignedSample::seat_as_given() {
+  for (Index g = 0; g < size(); ++g) {
+    std::ranges::copy(seat(graphs_[g], identity_permutation(graphs_[g].shape.nodes), slots_),
+                      seating(g).begin());
+  }
+}
+
+Matrix AlignedSample::aligned(Index graph) const {
+  Matrix row(1, shape_.values());
+  permute_into(graphs_[graph], std::span(seatings_).subspan(graph * slots_.size, slots_.size),
+               row.data());
+  return row;
+}
+
+/// Blocks fix the order of the sums, so their size must not depend on the number of threads. Small
+/// blocks balance the load of matching; large ones save on partial sums.
+Index AlignedSample::block_size(const Model& model) const {
+  const Index most_blocks = options_.matcher == MatcherKind::identity ? 8 : 128;
+  return std::max({ceil_divide(size(), most_blocks), ceil_divide(400, shape_.values()),
+                   std::min(model.sum_rows(), ceil_divide(size(), 8))});
+}
+
+AlignedSample::Pass AlignedSample::pass(const Model& model, const Realignment* plan) {
+  const Index columns = shape_.values();
+  const Index block = block_size(model);
+  // A model sees as many graphs at once as stay in cache, or enough to pay for reading its sums.
+  const Index batch = std::min(block, std::max(model.sum_rows(), 8192 / columns));
+  block_sums_.resize(ceil_divide(size(), block));
+  parallel_for(std::ssize(block_sums_), static_cast<int>(workers_.size()), monitor_,
+               [&](Index b, int thread) {
+                 Worker& worker = workers_[thread];
+                 worker.aligned.resize(batch, columns);
+                 worker.fitted.resize(batch, columns);
+                 block_sums_[b].setZero(model.sum_rows(), columns);
+                 const Index end = std::min(size(), (b + 1) * block);
+                 for (Index first = b * block; first < end; first += batch) {
+                   pass_over(first, std::min(batch, end - first), model, plan, worker,
+                             block_sums_[b]);
+                 }
+               });
+  Pass result{block_sums_[0], std::inner_product(weights_.begin(), weights_.end(),
+                                                 squared_distances_.begin(), 0.0)};
+  for (const Matrix& sums : std::span(block_sums_).subspan(1)) result.sums += sums;
+  return result;
+}
+
+double AlignedSample::round(Model& model, const Realignment* plan) {
+  const Pass result = pass(model, plan);
+  const double objective = result.loss + model.penalty();
+  return std::max(0.0, objective - model.refit(result.sums, plan != nullptr ? plan->stretch : 1));
+}
+
+void AlignedSample::pass_over(Index first, Index count, const Model& model, const Realignment* plan,
+                              Worker& worker, Matrix& sums) {
+  for (Index row = 0; row < count; ++row) {
+    permute_into(graphs_[first + row], seating(first + row), worker.aligned.row(row).data());
+  }
+  model.predict(first, worker.aligned.topRows(count), worker.fitted.topRows(count));
+  for (Index row = 0; row < count; ++row) {
+    const Index graph = first + row;
+    if (plan != nullptr) realign(graph, row, model.leverage(graph), *plan, worker);
+    worker.aligned.row(row) -= worker.fitted.row(row);
+    squared_distances_[graph] = squared_norm(worker.aligned.row(row), shape_, options_.node_weight);
+  }
+  model.accumulate(first, worker.aligned.topRows(count), sums);
+  if (plan != nullptr) monitor_.advance(count);
+  monitor_.poll(count * sums.size());
+}
+
+void AlignedSample::realign(Index graph, Index row, double leverage, const Realignment& plan,
+                            Worker& worker) {
+  gains_[graph] = 0;
+  Random random = plan.random.stream(graph);
+  // A graph that has a parameter to itself has no fit that leaves it out.
+  if (!plan.leave_out || leverage > 1 - 1e-6) leverage = 0;
+  // Graphs that make up much of each other's targets would trade places if all moved at once.
+  if (plan.repulsion > 0 && random.uniform() < leverage) return;
+
+  auto aligned = worker.aligned.row(row);
+  const auto fitted = worker.fitted.row(row);
+  worker.target = fitted + (leverage / (1 - leverage) + plan.repulsion) * (fitted - aligned);
+  if (!worker.matcher) worker.matcher = make_matcher(options_);
+  const Alignment found =
+      worker.matcher->align({.target = GraphView::of_flat(shape_, worker.target.data()),
+                             .graph = GraphView::of_flat(shape_, aligned.data()),
+                             .roles = slots_.roles,
+                             .warm = plan.warm,
+                             .share = plan.share,
+                             .tentative = plan.tentative,
+                             .seed = random.next()},
+                            monitor_);
+  if (std::ranges::is_sorted(found.permutation)) return;
+  const double before = squared_norm(worker.target - aligned, shape_, options_.node_weight);
+  gains_[graph] = weights_[graph] * (1 - leverage) * (before - found.squared_distance);
+  std::ranges::copy(compose(seating(graph), found.permutation), seating(graph).begin());
+  permute_into(graphs_[graph], seating(graph), aligned.data());
+}
+
+}  // namespace graphmetry

@@ -1,0 +1,63 @@
+#include "population/linear_model.hpp"
+
+#include <utility>
+
+#include "population/aligned_sample.hpp"
+
+namespace graphmetry {
+
+LinearModel::LinearModel(Design design, const AlignAndCompute& loop, double node_weight)
+    : design_(std::move(design)),
+      weighted_basis_(
+          Eigen::Map<const Vector>(loop.weights().data(), design_.basis.rows()).asDiagonal() *
+          design_.basis),
+      shape_(loop.shape()),
+      node_weight_(node_weight) {}
+
+void LinearModel::reset(const ConstMatrixRef& reference) {
+  terms_.setZero(sum_rows(), reference.cols());
+  terms_.topRows(1) = reference;
+}
+
+void LinearModel::predict(Index first, const ConstMatrixRef& /*aligned*/, MatrixRef fitted) const {
+  multiply(design_.basis.middleRows(first, fitted.rows()), terms_, fitted);
+}
+
+double LinearModel::leverage(Index graph) const {
+  return weighted_basis_.row(graph).dot(design_.basis.row(graph));
+}
+
+void LinearModel::accumulate(Index first, const ConstMatrixRef& residuals, MatrixRef sums) const {
+  add_transposed_product(weighted_basis_.middleRows(first, residuals.rows()), residuals, sums);
+}
+
+double LinearModel::refit(const Matrix& sums, double stretch) {
+  // The objective's Hessian is the identity in this basis, so a step down the gradient is exact.
+  Matrix step = sums;
+  if (design_.penalty_root.size() > 0) {
+    add_transposed_product(-design_.penalty_root, times_terms(design_.penalty_root), step);
+  }
+  terms_ += stretch * step;
+  return squared_norm(step, shape_, node_weight_);
+}
+
+double LinearModel::penalty() const {
+  return squared_norm(times_terms(design_.penalty_root), shape_, node_weight_);
+}
+
+Matrix LinearModel::coefficients() const { return times_terms(design_.to_coef); }
+
+Matrix LinearModel::times_terms(const Matrix& left) const {
+  Matrix product(left.rows(), terms_.cols());
+  multiply(left, terms_, product);
+  return product;
+}
+
+FrechetMeanResult fit_mean(AlignAndCompute& loop, double node_weight) {
+  LinearModel model(mean_design(std::ssize(loop.weights())), loop, node_weight);
+  FitSummary summary = loop.fit(model);
+  const double variance = summary.loss;
+  return {std::move(summary), loop.to_graph(model.coefficients()), variance};
+}
+
+}  // namespace graphmetry

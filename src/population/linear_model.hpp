@@ -1,0 +1,40 @@
+#pragma once
+
+#include <span>
+
+#include "graphmetry/population/align_and_compute.hpp"
+#include "graphmetry/population/frechet_mean.hpp"
+#include "population/design.hpp"
+
+namespace graphmetry {
+
+/// Weighted least squares for every entry of the graphs, on one design.
+class LinearModel final : public Model {
+ public:
+  LinearModel(Design design, const AlignAndCompute& loop, double node_weight);
+
+  void reset(const ConstMatrixRef& reference) override;
+  void predict(Index first, const ConstMatrixRef& aligned, MatrixRef fitted) const override;
+  [[nodiscard]] double leverage(Index graph) const override;
+  [[nodiscard]] Index sum_rows() const override { return design_.basis.cols(); }
+  void accumulate(Index first, const ConstMatrixRef& residuals, MatrixRef sums) const override;
+  double refit(const Matrix& sums, double stretch) override;
+  [[nodiscard]] double penalty() const override;
+
+  /// The intercept, then a row for each covariate.
+  [[nodiscard]] Matrix coefficients() const;
+
+ private:
+  [[nodiscard]] Matrix times_terms(const Matrix& left) const;
+
+  Design design_;
+  Matrix weighted_basis_;
+  GraphShape shape_;
+  double node_weight_;
+  Matrix terms_;
+};
+
+/// Runs the loop with only an intercept.
+[[nodiscard]] FrechetMeanResult fit_mean(AlignAndCompute& loop, double node_weight);
+
+}  // namespace graphmetry
