@@ -39,22 +39,29 @@ GraphRegressionResult graph_regression(const Covariates& covariates, const Popul
   return result;
 }
 
-Matrix predict(const GraphRegressionResult& model, const Covariates& covariates) {
+Matrix predict(const GraphView& intercept, std::span<const GraphView> coef,
+               const Covariates& covariates) {
   const Matrix& values = covariates.values;
-  require(values.cols() == std::ssize(model.coef), "there are ", values.cols(),
-          " covariates, but the model was fitted on ", model.coef.size());
+  require(values.cols() == std::ssize(coef), "there are ", values.cols(),
+          " covariates, but the model was fitted on ", coef.size());
   check_covariates(covariates);
-  const auto as_row = [](const GraphArray& graph) {
-    return Eigen::Map<const Eigen::RowVectorXd>(graph.values.data(), std::ssize(graph.values));
-  };
+  const GraphShape shape = intercept.shape;
+  for (const GraphView& slope : coef) {
+    require(slope.shape == shape, "the coefficients and the intercept differ in shape");
+  }
   // Entry by entry, so that a prediction is exactly symmetric if the model is, and does not depend
   // on the other rows.
-  Matrix predictions(values.rows(), model.intercept.shape.values());
+  using Row = Eigen::Map<const Eigen::RowVectorXd>;
+  Matrix predictions = Matrix::Zero(values.rows(), shape.values());
   for (Index g = 0; g < values.rows(); ++g) {
-    predictions.row(g) = as_row(model.intercept);
-    for (Index j = 0; j < values.cols(); ++j) {
-      if (values(g, j) != 0) predictions.row(g) += values(g, j) * as_row(model.coef[j]);
-    }
+    const auto add = [&](double factor, const GraphView& graph) {
+      if (factor == 0) return;
+      predictions.row(g).head(shape.edge_values()) += factor * Row(graph.edges, shape.edge_values());
+      predictions.row(g).tail(shape.node_values()) +=
+          factor * Row(graph.node_attributes, shape.node_values());
+    };
+    add(1, intercept);
+    for (Index j = 0; j < values.cols(); ++j) add(values(g, j), coef[j]);
   }
   return predictions;
 }

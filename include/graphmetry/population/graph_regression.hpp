@@ -41,6 +41,13 @@ struct GraphRegressionResult : FitSummary {
 /// `intercept + sum of covariate * coef`, as one row in the flat layout for each row of covariates.
 /// @throws std::invalid_argument for covariates that are not finite or not one column a
 /// coefficient.
-[[nodiscard]] Matrix predict(const GraphRegressionResult& model, const Covariates& covariates);
+[[nodiscard]] Matrix predict(const GraphView& intercept, std::span<const GraphView> coef,
+                             const Covariates& covariates);
+
+[[nodiscard]] inline Matrix predict(const GraphRegressionResult& model,
+                                    const Covariates& covariates) {
+  return predict(model.intercept, std::vector<GraphView>(model.coef.begin(), model.coef.end()),
+                 covariates);
+}
 
 }  // namespace graphmetry

@@ -1,0 +1,77 @@
+# `make demo`, `make test`, `make lint` and `make bench` each install whatever they need.
+
+PYTHON ?= python3
+BIN := .venv/bin
+# Lets builds in other folders share compiled objects.
+export CCACHE_BASEDIR := $(CURDIR)
+
+BUILD_PACKAGES := g++ cmake ninja-build ccache python3-dev python3-venv \
+                  libeigen3-dev libhwy-dev libtbb-dev libopenblas-dev libgtest-dev libbenchmark-dev
+CPP_FILES := $(shell find include src bindings tests benchmarks examples -name '*.[ch]pp')
+BUILD_FILES := CMakeLists.txt $(wildcard cmake/* bindings/CMakeLists.txt)
+EXTENSION_SOURCES := $(filter include/% src/% bindings/%,$(CPP_FILES)) $(BUILD_FILES)
+
+.PHONY: demo test sanitize lint format bench setup packages clean
+.NOTPARALLEL:
+
+demo: setup
+	$(BIN)/graphmetry demo
+
+test: setup .venv/group-test
+	cmake --preset dev
+	cmake --build --preset dev --target graphmetry_tests
+	ctest --preset dev
+	$(BIN)/pytest
+
+sanitize: packages
+	cmake --preset sanitize
+	cmake --build --preset sanitize
+	ctest --preset sanitize
+
+lint: setup .venv/group-lint
+	scripts/install-packages clang-format clang-tidy
+	clang-format --dry-run --Werror $(CPP_FILES)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	cp build/python/bindings/_core.pyi python/graphmetry/
+	$(BIN)/mypy
+	cmake --preset dev
+	$(BIN)/python scripts/tidy.py build/dev build/python
+
+format: .venv/group-lint
+	clang-format -i $(CPP_FILES)
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+
+# For example: make bench BENCH="mean --seed 7"
+bench: setup build/peers/installed
+	$(BIN)/python benchmarks/run.py --peers build/peers/bin/python $(BENCH)
+
+setup: .venv/installed
+
+packages:
+	@scripts/install-packages $(BUILD_PACKAGES)
+
+.venv/created: | packages
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet 'pip>=25.1'
+	touch $@
+
+.PRECIOUS: .venv/group-%
+.venv/group-%: pyproject.toml .venv/created
+	$(BIN)/pip install --quiet --group $*
+	touch $@
+
+.venv/installed: .venv/group-build $(EXTENSION_SOURCES) $(shell find python -type d -not -name __pycache__)
+	@echo "Building graphmetry; the first build takes a few minutes."
+	$(BIN)/pip install --quiet --no-build-isolation --editable . -C build-dir=build/python \
+	    -C cmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON
+	touch $@
+
+build/peers/installed: pyproject.toml .venv/created
+	$(PYTHON) -m venv build/peers
+	$(BIN)/pip --python build/peers/bin/python install --quiet --group peers
+	touch $@
+
+clean:
+	rm -rf build .venv

@@ -1,0 +1,28 @@
+#include "common.hpp"
+#include "graphmetry/core/threads.hpp"
+
+namespace graphmetry::bindings {
+
+Progress to_progress(const Callback& callback) {
+  return [&callback](const ProgressUpdate& update) {
+    const nb::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    if (callback) (*callback)(update.stage, update.done, update.total);
+    return true;
+  };
+}
+
+void bind_core(nb::module_& module) {
+  module.def("set_num_threads", &set_num_threads, nb::arg("count"),
+             "Limit the threads of later calls; 0 means every core. Results do not depend on it.");
+  module.def("num_threads", &num_threads, "The number of threads that a call may use.");
+}
+
+}  // namespace graphmetry::bindings
+
+NB_MODULE(_core, module) {
+  graphmetry::bindings::bind_core(module);
+  graphmetry::bindings::bind_graphs(module);
+  graphmetry::bindings::bind_match(module);
+  graphmetry::bindings::bind_population(module);
+}

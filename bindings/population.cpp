@@ -1,0 +1,152 @@
+#include "common.hpp"
+#include "graphmetry/core/error.hpp"
+#include "graphmetry/population/graph_regression.hpp"
+#include "graphmetry/population/simulate.hpp"
+
+namespace graphmetry::bindings {
+namespace {
+
+using Weights = std::optional<Input<1>>;
+
+Population to_population(const Graphs& graphs, Direction direction = Direction::detect) {
+  Population population(direction);
+  for (std::size_t g = 0; g < graphs.views().size(); ++g) {
+    population.borrow(graphs.views()[g], graphs.name(g));
+  }
+  return population;
+}
+
+std::span<const double> to_span(const Weights& weights) {
+  if (!weights) return {};
+  require(weights->size() > 0, "sample_weight is empty");
+  return {weights->data(), weights->size()};
+}
+
+Covariates to_covariates(const Input<2>& values, const std::vector<std::string>& names) {
+  return {Eigen::Map<const Matrix>(values.data(), static_cast<Index>(values.shape(0)),
+                                   static_cast<Index>(values.shape(1))),
+          names};
+}
+
+Output<std::int64_t> stack(const std::vector<Permutation>& permutations) {
+  std::vector<std::int64_t> values;
+  for (const Permutation& p : permutations) values.insert(values.end(), p.begin(), p.end());
+  return to_numpy(std::move(values), {std::ssize(permutations), std::ssize(permutations.at(0))});
+}
+
+/// A getter that copies a member vector into a NumPy array.
+template <class Class>
+auto as_array(std::vector<double> Class::*member) {
+  return [member](const Class& self) { return to_numpy(self.*member, {std::ssize(self.*member)}); };
+}
+
+void bind_fits(nb::module_& module) {
+  nb::class_<FitOptions>(module, "FitOptions")
+      .def(nb::init<>())
+      .def_rw("match", &FitOptions::match)
+      .def_rw("n_init", &FitOptions::n_init)
+      .def_rw("max_iter", &FitOptions::max_iter)
+      .def_rw("tol", &FitOptions::tol);
+  nb::class_<GraphRegressionOptions, FitOptions>(module, "GraphRegressionOptions")
+      .def(nb::init<>())
+      .def_rw("ridge", &GraphRegressionOptions::ridge);
+
+  constexpr auto kOwned = nb::rv_policy::move;
+  nb::class_<FitSummary>(module, "FitSummary")
+      .def_prop_ro(
+          "permutations", [](const FitSummary& fit) { return stack(fit.permutations); }, kOwned)
+      .def_prop_ro("distances", as_array(&FitSummary::distances), kOwned)
+      .def_prop_ro("loss_history", as_array(&FitSummary::loss_history), kOwned)
+      .def_ro("loss", &FitSummary::loss)
+      .def_ro("n_iter", &FitSummary::n_iter)
+      .def_ro("converged", &FitSummary::converged);
+  nb::class_<FrechetMeanResult, FitSummary>(module, "FrechetMeanResult")
+      .def_ro("mean", &FrechetMeanResult::mean)
+      .def_ro("variance", &FrechetMeanResult::variance);
+  nb::class_<GraphRegressionResult, FitSummary>(module, "GraphRegressionResult")
+      .def_ro("intercept", &GraphRegressionResult::intercept)
+      .def_ro("coef", &GraphRegressionResult::coef)
+      .def_ro("mean_only", &GraphRegressionResult::mean_only)
+      .def_ro("r2", &GraphRegressionResult::r2);
+
+  module.def(
+      "frechet_mean",
+      [](const Graphs& graphs, const FitOptions& options, const Weights& sample_weight,
+         const Callback& progress) {
+        return frechet_mean(to_population(graphs), options, to_span(sample_weight),
+                            to_progress(progress));
+      },
+      nb::arg("graphs"), nb::arg("options"), nb::arg("sample_weight").none(),
+      nb::arg("progress").none(), WithoutGil());
+  module.def(
+      "graph_regression",
+      [](const Input<2>& covariates, const std::vector<std::string>& names, const Graphs& graphs,
+         const GraphRegressionOptions& options, const Weights& sample_weight,
+         const Callback& progress) {
+        return graph_regression(to_covariates(covariates, names), to_population(graphs), options,
+                                to_span(sample_weight), to_progress(progress));
+      },
+      nb::arg("covariates"), nb::arg("names"), nb::arg("graphs"), nb::arg("options"),
+      nb::arg("sample_weight").none(), nb::arg("progress").none(), WithoutGil());
+  module.def(
+      "predict",
+      [](const Graphs& terms, const Input<2>& covariates, const std::vector<std::string>& names) {
+        const GraphView& intercept = terms.views().at(0);
+        Matrix rows =
+            predict(intercept, std::span(terms.views()).subspan(1), to_covariates(covariates, names));
+        const std::initializer_list<Index> shape = {rows.rows(), rows.cols()};
+        return to_numpy(std::move(rows), shape);
+      },
+      "Flat predictions from the intercept followed by the coefficients.");
+}
+
+void bind_simulation(nb::module_& module) {
+  nb::class_<PlantedOptions>(module, "PlantedOptions")
+      .def(nb::init<>())
+      .def_rw("n_graphs", &PlantedOptions::n_graphs)
+      .def_rw("n_nodes", &PlantedOptions::n_nodes)
+      .def_rw("density", &PlantedOptions::density)
+      .def_rw("noise", &PlantedOptions::noise)
+      .def_rw("effect", &PlantedOptions::effect)
+      .def_rw("directed", &PlantedOptions::directed)
+      .def_rw("random_state", &PlantedOptions::random_state);
+  constexpr auto kOwned = nb::rv_policy::move;
+  nb::class_<PlantedPopulation>(module, "PlantedPopulation")
+      .def_prop_ro(
+          "graphs",
+          [](const PlantedPopulation& planted) {
+            std::vector<double> values;
+            const GraphShape shape = planted.mean.shape;
+            values.reserve(planted.graphs.size() * shape.values());
+            for (const GraphView& graph : planted.graphs.graphs()) {
+              values.insert(values.end(), graph.edges, graph.edges + shape.values());
+            }
+            return to_numpy(std::move(values), {planted.graphs.size(), shape.nodes, shape.nodes});
+          },
+          kOwned)
+      .def_prop_ro("covariate", as_array(&PlantedPopulation::covariate), kOwned)
+      .def_prop_ro(
+          "permutations",
+          [](const PlantedPopulation& planted) { return stack(planted.permutations); }, kOwned)
+      .def_ro("mean", &PlantedPopulation::mean)
+      .def_ro("slope", &PlantedPopulation::slope);
+  module.def("planted_population", &planted_population, WithoutGil());
+}
+
+}  // namespace
+
+void bind_population(nb::module_& module) {
+  module.def(
+      "check_population",
+      [](const Graphs& graphs, std::optional<bool> directed) {
+        if (!directed) return to_population(graphs).directed();
+        return to_population(graphs, *directed ? Direction::directed : Direction::undirected)
+            .directed();
+      },
+      nb::arg("graphs"), nb::arg("directed").none(), WithoutGil(),
+      "Check the graphs, and say whether they are directed.");
+  bind_fits(module);
+  bind_simulation(module);
+}
+
+}  // namespace graphmetry::bindings

@@ -1,0 +1,48 @@
+"""Statistics for populations of graphs whose nodes need not correspond."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+# Names load on first use, so that the command line does not wait for libraries it will not need.
+_EXPORTS = {
+    "_core": ["num_threads", "set_num_threads"],
+    "estimators": ["ConvergenceWarning", "FrechetMean", "GraphRegression"],
+    "matching": [
+        "Assignment",
+        "Geodesic",
+        "Match",
+        "distance",
+        "geodesic",
+        "match",
+        "pairwise_distances",
+        "quadratic_assignment",
+    ],
+    "population": ["Population"],
+}
+_SUBMODULES = ["simulate"]
+_MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
+
+if TYPE_CHECKING:
+    from . import simulate as simulate
+    from ._core import num_threads as num_threads
+    from ._core import set_num_threads as set_num_threads
+    from .estimators import *  # noqa: F403
+    from .matching import *  # noqa: F403
+    from .population import Population as Population
+else:
+    __all__ = sorted([*_MODULE_OF, *_SUBMODULES])
+
+
+def __getattr__(name: str) -> Any:
+    if name in _SUBMODULES:
+        return import_module(f".{name}", __name__)
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f".{_MODULE_OF[name]}", __name__), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*_MODULE_OF, *_SUBMODULES, "__version__"]

@@ -1,0 +1,194 @@
+"""From a user's table of covariates to a design matrix."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from ._arrays import Floats, as_floats, is_a
+from ._sample import is_missing
+
+_MISSING_TEXT = {"", "na", "n/a", "nan", "null", "none"}
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """A numeric covariate is one term; a categorical one has a term for each level but the first."""
+
+    levels: dict[Hashable, list[Hashable] | None]
+    """By covariate; None for a numeric one."""
+    named: bool
+
+    @classmethod
+    def learn(cls, covariates: Any, categorical: Iterable[Hashable] | None) -> Encoding:
+        columns, named = _columns(covariates)
+        single = isinstance(categorical, str | int)
+        forced = [] if categorical is None else [categorical] if single else list(categorical)
+        names = list(columns)
+        chosen = {_column_named(key, names) for key in forced}
+        return cls({name: _levels(name, columns[name], name in chosen) for name in names}, named)
+
+    @property
+    def terms(self) -> list[str]:
+        return [
+            term
+            for name, levels in self.levels.items()
+            for term in ([str(name)] if levels is None else [f"{name}[{v}]" for v in levels[1:]])
+        ]
+
+    def design(self, covariates: Any) -> Floats:
+        """Columns are found by name if they have names now and had them before, else by place."""
+        columns, named = _columns(covariates, width=len(self.levels))
+        if named and self.named:
+            for name in self.levels:
+                if name not in columns:
+                    raise ValueError(f"covariate {name!r} is missing; got {list(columns)}")
+        elif len(columns) == len(self.levels):
+            columns = dict(zip(self.levels, columns.values(), strict=True))
+        else:
+            raise ValueError(
+                f"there are {len(columns)} covariates, but the model has {len(self.levels)}"
+            )
+        blocks = [_encode(name, columns[name], levels) for name, levels in self.levels.items()]
+        return np.ascontiguousarray(np.column_stack(blocks))
+
+
+def in_order_of(table: Any, graph_names: Sequence[Hashable], noun: str) -> Any:
+    """The rows of a pandas table by the graphs' names, if it is indexed by them."""
+    if not (is_a(table, "pandas", "DataFrame") or is_a(table, "pandas", "Series")):
+        return table
+    row_of = {str(name): row for row, name in enumerate(table.index)}
+    found = [row_of.get(str(name)) for name in graph_names]
+    unnamed = list(table.index) == list(range(len(table)))
+    if all(row is None for row in found) or (unnamed and None in found):
+        return table
+    if None in found:
+        raise ValueError(f"the {noun} have no row for graph {graph_names[found.index(None)]!r}")
+    if len(row_of) < len(table):
+        if [str(name) for name in table.index] == [str(name) for name in graph_names]:
+            return table
+        repeated = table.index[table.index.duplicated()][0]
+        raise ValueError(f"the {noun} have several rows for graph {repeated!r}")
+    return table.iloc[found]
+
+
+def _columns(covariates: Any, width: int = 1) -> tuple[dict[Hashable, Any], bool]:
+    """The columns, and whether their names are the user's. A flat list of `width` is one row."""
+    if is_a(covariates, "pandas", "Series"):
+        if covariates.name is None:
+            return {"x0": covariates}, False
+        covariates = covariates.to_frame()
+    if isinstance(covariates, np.ndarray) and covariates.dtype.names:
+        covariates = {name: covariates[name] for name in covariates.dtype.names}
+    named = isinstance(covariates, Mapping) or is_a(covariates, "pandas", "DataFrame")
+    if named:
+        columns = {name: _as_array(column) for name, column in covariates.items()}
+        if len(columns) < len(covariates.keys()):
+            raise ValueError(f"two covariates have the same name: {list(covariates.keys())}")
+    elif is_a(covariates, "pandas", "Categorical"):
+        columns = {"x0": covariates}
+    else:
+        table = _as_array(covariates)
+        if table.ndim == 1:
+            table = table[None] if len(table) == width else table[:, None]
+        if table.ndim != 2:
+            raise ValueError(
+                f"covariates must have one row for each graph; got shape {table.shape}"
+            )
+        columns = {f"x{j}": table[:, j] for j in range(table.shape[1])}
+    if not columns:
+        raise ValueError("there are no covariates; a model without any is the mean")
+    shapes = {name: column.shape for name, column in columns.items()}
+    if len(set(shapes.values())) > 1 or any(len(shape) > 1 for shape in shapes.values()):
+        raise ValueError(f"covariates must be columns of one length; got shapes {shapes}")
+    return columns, named
+
+
+def _as_array(values: Any) -> Any:
+    if is_a(values, "pandas", "Series") or is_a(values, "pandas", "Categorical"):
+        return values
+    # As objects, the numbers in a list are not turned into text by the labels beside them.
+    return np.atleast_1d(values if hasattr(values, "__array__") else np.array(values, dtype=object))
+
+
+def _column_named(key: Any, names: list[Hashable]) -> Hashable:
+    if key in names:
+        return key
+    if isinstance(key, int | np.integer) and 0 <= key < len(names):
+        return names[key]
+    raise ValueError(f"categorical names {key!r}, but the covariates are {names}")
+
+
+def _present_values(name: Hashable, column: Any) -> list[Any]:
+    values: list[Any] = column.tolist()
+    for graph, value in enumerate(values):
+        if is_missing(value) or (isinstance(value, str) and not value.strip()):
+            raise ValueError(f'covariate "{name}" of graph {graph} is missing: {value!r}')
+    return [value.decode() if isinstance(value, bytes) else value for value in values]
+
+
+def _is_number(text: str) -> bool:
+    try:
+        float(text.replace(",", "."))
+    except ValueError:
+        return False
+    return True
+
+
+def _levels(name: Hashable, column: Any, forced: bool) -> list[Hashable] | None:
+    declared = is_a(column.dtype, "pandas", "CategoricalDtype")
+    if not forced and not declared:
+        if column.dtype.kind in "biufc":
+            return None
+        if column.dtype.kind in "mM":
+            raise ValueError(f'covariate "{name}" holds times; give it as numbers, such as days')
+    values = _present_values(name, column)
+    present = set(values)
+    if declared:
+        levels = [level for level in column.dtype.categories if level in present]
+    else:
+        if not forced and not _are_labels(name, values):
+            return None
+        levels = sorted(present, key=lambda v: (0, v) if isinstance(v, Number) else (1, str(v)))
+    if len(levels) == 1:
+        raise ValueError(
+            f'the design is rank-deficient: covariate "{name}" has the one level {levels[0]!r}; '
+            "drop it"
+        )
+    return levels
+
+
+def _are_labels(name: Hashable, values: list[Any]) -> bool:
+    """True for text and False for numbers. Anything that could be either is refused."""
+    if all(isinstance(value, Number | np.bool_) for value in values):
+        return False
+    advice = "make it numeric, or name it in `categorical`"
+    for graph, value in enumerate(values):
+        if not isinstance(value, str):
+            other = next((v for v in values if isinstance(v, str)), None)
+            beside = "" if other is None else f", beside text such as {other!r}"
+            raise ValueError(f'covariate "{name}" of graph {graph} is {value!r}{beside}; {advice}')
+    filled = [value for value in set(values) if value.strip().lower() not in _MISSING_TEXT]
+    if filled and all(map(_is_number, filled)):
+        raise ValueError(
+            f'covariate "{name}" holds numbers as text, such as {min(filled)!r}; {advice}'
+        )
+    return True
+
+
+def _encode(name: Hashable, column: Any, levels: list[Hashable] | None) -> Floats:
+    if levels is None:
+        return as_floats(column, f'covariate "{name}"')
+    place = {level: i for i, level in enumerate(levels)}
+    values = _present_values(name, column)
+    for graph, value in enumerate(values):
+        if value not in place:
+            raise ValueError(
+                f'covariate "{name}" of graph {graph} is {value!r}, not one of the levels {levels}'
+            )
+    codes = np.array([place[value] for value in values], dtype=int)
+    return (codes[:, None] == np.arange(1, len(levels))).astype(np.float64)

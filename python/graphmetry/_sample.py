@@ -1,0 +1,244 @@
+"""Graphs as arrays that the C++ library can borrow, with the labels that go with them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._arrays import (
+    Floats,
+    as_floats,
+    check_square,
+    edges_and_names,
+    is_a,
+    is_networkx,
+    is_sparse,
+    networkx_node_values,
+)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Shapes are checked here, values in C++. A list of labels is empty if none were given."""
+
+    edges: list[Floats]
+    """One stack (k, n, n, layers) of all graphs, or a stack of one for each graph."""
+    layered: bool
+    """Whether the user's arrays have an axis for the layers."""
+    node_attributes: list[Floats] = field(default_factory=list)
+    roles: list[list[Hashable]] = field(default_factory=list)
+    node_names: list[list[Hashable] | None] = field(default_factory=list)
+    names: list[Hashable] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.edges[0]) if len(self.edges) == 1 else len(self.edges)
+
+    def __graphmetry_sample__(self) -> Sample:
+        """How `sample_of` knows a sample, or a class that wraps one."""
+        return self
+
+    def sizes(self) -> list[int]:
+        return [size for stack in self.edges for size in [stack.shape[1]] * len(stack)]
+
+    def as_given(self, edges: Floats) -> Floats:
+        """Drop the last axis, that of the layers, if the user's arrays had none."""
+        return edges if self.layered else edges[..., 0]
+
+    def take(self, chosen: Sequence[int]) -> Sample:
+        def from_stacks(stacks: list[Floats]) -> list[Floats]:
+            if len(stacks) == 1:
+                return [stacks[0][i : i + 1] for i in chosen]
+            return pick(stacks)
+
+        def pick(items: list[Any]) -> list[Any]:
+            return [items[i] for i in chosen] if items else []
+
+        return Sample(
+            from_stacks(self.edges),
+            self.layered,
+            from_stacks(self.node_attributes),
+            pick(self.roles),
+            pick(self.node_names),
+            pick(self.names),
+        )
+
+    def frozen_copy(self) -> Sample:
+        edges = [stack.copy() for stack in self.edges]
+        node_attributes = [stack.copy() for stack in self.node_attributes]
+        for stack in edges + node_attributes:
+            stack.flags.writeable = False
+        return replace(self, edges=edges, node_attributes=node_attributes)
+
+    def to_core(self, role_order: Sequence[Hashable] | None = None) -> _core.Graphs:
+        """Samples that are compared must share the `role_order` that numbers their roles."""
+        code = {role: i for i, role in enumerate(role_order or distinct_roles(self))}
+        return _core.Graphs(
+            self.edges,
+            self.node_attributes,
+            [[code[role] for role in roles] for roles in self.roles],
+            [[str(name) for name in names or []] for names in self.node_names],
+            [str(name) for name in self.names],
+        )
+
+
+def distinct_roles(*samples: Sample) -> list[Hashable]:
+    """In an order that does not depend on the order of the nodes."""
+    return sorted({role for s in samples for roles in s.roles for role in roles}, key=repr)
+
+
+def together_to_core(first: Sample, second: Sample) -> tuple[_core.Graphs, _core.Graphs]:
+    role_order = distinct_roles(first, second)
+    return first.to_core(role_order), second.to_core(role_order)
+
+
+def sample_of(
+    graphs: Any,
+    *,
+    labels: Sequence[str] | None = None,
+    node_attributes: Any = None,
+    roles: Any = None,
+    names: Iterable[Hashable] | None = None,
+    node_names: Any = None,
+    edge_attributes: str | Sequence[str] | None = None,
+) -> Sample:
+    """Convert without copying what is float64 already. `labels` name the graphs in errors."""
+    if isinstance(graphs, Mapping) or is_a(graphs, "pandas", "Series"):
+        names = list(graphs.keys()) if names is None else names
+        graphs = [graph for _, graph in graphs.items()]
+    if hasattr(graphs, "__graphmetry_sample__"):
+        sample: Sample = graphs.__graphmetry_sample__()
+    elif hasattr(graphs, "__array__") and getattr(graphs, "dtype", None) != np.dtype(object):
+        sample = _from_stack(graphs)
+    elif is_sparse(graphs) or is_networkx(graphs):
+        raise ValueError("expected several graphs, but got one; put it in a list")
+    elif isinstance(graphs, Iterable) and not isinstance(graphs, str | bytes):
+        graphs = list(graphs)
+        sample = _from_list(graphs, labels, edge_attributes)
+    else:
+        raise ValueError(f"graphs must be an array or a list; got {type(graphs).__name__}")
+
+    def from_networkx(key: str) -> list[list[Any]]:
+        return [networkx_node_values(graphs[i], _label(i, labels), key) for i in range(len(sample))]
+
+    if names is not None:
+        sample = replace(sample, names=_plain_list(names))
+        _check_count(sample.names, sample, "names")
+    if node_names is not None:
+        sample = replace(sample, node_names=_per_node(node_names, sample, "node names", labels))
+    if roles is not None:
+        roles = from_networkx(roles) if isinstance(roles, str) else roles
+        sample = replace(sample, roles=_per_node(roles, sample, "roles", labels))
+    if node_attributes is not None:
+        keys = [node_attributes] if isinstance(node_attributes, str) else node_attributes
+        if isinstance(keys, list | tuple) and keys and all(isinstance(key, str) for key in keys):
+            by_graph = zip(*map(from_networkx, keys), strict=True)
+            node_attributes = [np.column_stack(columns) for columns in by_graph]
+        sample = _with_node_attributes(sample, node_attributes, labels)
+    return sample
+
+
+def _label(index: int, labels: Sequence[str] | None) -> str:
+    return labels[index] if labels else f"graph {index}"
+
+
+def _plain_list(values: Any) -> list[Any]:
+    return [value.item() if isinstance(value, np.generic) else value for value in values]
+
+
+def _check_count(values: Sequence[Any], sample: Sample, noun: str) -> None:
+    if len(values) != len(sample):
+        raise ValueError(f"there are {len(sample)} graphs, but {noun} for {len(values)}")
+
+
+def _from_stack(graphs: Any) -> Sample:
+    shape = np.shape(graphs)
+    if shape[:1] == (0,):
+        raise ValueError(f"the population is empty: its array has shape {shape}")
+    if len(shape) not in (3, 4):
+        raise ValueError(
+            f"graphs must have shape (k, n, n) or (k, n, n, layers) for k graphs; got {shape}"
+        )
+    if len(shape) == 3 and shape[0] == shape[1] != shape[2]:
+        raise ValueError(
+            f"graph 0 is not square: the array has shape {shape}, and its first axis must count "
+            "the graphs; if its last axis does, move that to the front"
+        )
+    check_square(shape[1:], "graph 0")
+    stack = as_floats(graphs, "graphs")
+    return Sample([stack if stack.ndim == 4 else stack[..., None]], layered=stack.ndim == 4)
+
+
+def _from_list(
+    graphs: list[Any], labels: Sequence[str] | None, edge_attributes: str | Sequence[str] | None
+) -> Sample:
+    parts = []
+    for i, graph in enumerate(graphs):
+        if hasattr(graph, "__graphmetry_sample__"):
+            parts.append(graph.__graphmetry_sample__().take(range(len(graph))))
+        else:
+            edges, names = edges_and_names(graph, _label(i, labels), edge_attributes)
+            stack = edges[None] if edges.ndim == 3 else edges[None, ..., None]
+            parts.append(Sample([stack], edges.ndim == 3, node_names=[names] if names else []))
+    if len(parts) == 1:
+        return parts[0]
+
+    def joined(attribute: str, missing: Any) -> list[Any]:
+        if not any(getattr(part, attribute) for part in parts):
+            return []
+        return [item for part in parts for item in getattr(part, attribute) or missing(part)]
+
+    return Sample(
+        [stack for part in parts for stack in part.edges],
+        any(part.layered for part in parts),
+        joined("node_attributes", lambda part: [np.empty((1, n, 0)) for n in part.sizes()]),
+        joined("roles", lambda part: [[]] * len(part)),
+        joined("node_names", lambda part: [None] * len(part)),
+        joined("names", lambda part: [""] * len(part)),
+    )
+
+
+def _per_node(values: Any, sample: Sample, noun: str, labels: Sequence[str] | None) -> list[Any]:
+    """One list of labels for each graph, from that or from one list for all."""
+
+    def is_list(value: Any) -> bool:
+        return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | set)
+
+    if not is_list(values) or is_a(values, "pandas", "DataFrame"):
+        raise ValueError(f"{noun} must be a list with one for each node; got {values!r:.60}")
+    items = _plain_list(values)
+    nested = bool(items) and all(map(is_list, items))
+    lists = [_plain_list(item) for item in items] if nested else [items] * len(sample)
+    _check_count(lists, sample, noun)
+    for i, (given, size) in enumerate(zip(lists, sample.sizes(), strict=True)):
+        if len(given) != size:
+            raise ValueError(f"{_label(i, labels)} has {size} nodes but {len(given)} {noun}")
+        for node, value in enumerate(given if nested or i == 0 else []):
+            if is_missing(value) or not isinstance(value, Hashable):
+                raise ValueError(f"{_label(i, labels)}: node {node} has {value!r} among the {noun}")
+    return lists
+
+
+def is_missing(value: Any) -> bool:
+    return (
+        value is None
+        or (isinstance(value, float) and np.isnan(value))
+        or is_a(value, "pandas.api.typing", "NAType")
+    )
+
+
+def _with_node_attributes(sample: Sample, values: Any, labels: Sequence[str] | None) -> Sample:
+    _check_count(values, sample, "node attributes")
+    stacks = []
+    for i, (given, size) in enumerate(zip(values, sample.sizes(), strict=True)):
+        rows = as_floats(given, f"the node attributes of {_label(i, labels)}")
+        if rows.ndim not in (1, 2) or len(rows) != size:
+            raise ValueError(
+                f"{_label(i, labels)} has {size} nodes, but node attributes of shape {rows.shape}"
+            )
+        stacks.append(rows[None] if rows.ndim == 2 else rows[None, :, None])
+    one_by_one = replace(sample, node_attributes=[]).take(range(len(sample)))
+    return replace(one_by_one, node_attributes=stacks)
