@@ -14,6 +14,7 @@
 #include <string>
 #include <vector>
 
+#include "graphmetry/core/linalg.hpp"
 #include "graphmetry/core/progress.hpp"
 #include "graphmetry/match/graph_array.hpp"
 
@@ -34,6 +35,19 @@ template <class Container>
   auto* owned = new Container(std::move(values));
   const nb::capsule owner(owned, [](void* data) noexcept { delete static_cast<Container*>(data); });
   return Output<typename Container::value_type>(owned->data(), sizes.size(), sizes.data(), owner);
+}
+
+/// For a property that makes a new array, which then must not be tied to its object.
+inline constexpr auto kOwned = nb::rv_policy::move;
+
+/// A getter that copies a member vector into a NumPy array.
+template <class Class>
+[[nodiscard]] auto as_array(std::vector<double> Class::*member) {
+  return [member](const Class& self) { return to_numpy(self.*member, {std::ssize(self.*member)}); };
+}
+
+[[nodiscard]] inline Eigen::Map<const Matrix> as_matrix(const Input<2>& array) {
+  return {array.data(), static_cast<Index>(array.shape(0)), static_cast<Index>(array.shape(1))};
 }
 
 /// Checks for Ctrl-C and calls `callback`, which must outlive the result, with the GIL held.

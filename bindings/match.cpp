@@ -2,6 +2,7 @@
 
 #include "common.hpp"
 #include "graphmetry/match/geodesic.hpp"
+#include "graphmetry/match/linear_assignment.hpp"
 #include "graphmetry/match/pairwise_distances.hpp"
 #include "graphmetry/match/quadratic_assignment.hpp"
 
@@ -66,12 +67,36 @@ Output<double> distances(const Graphs& rows, const Graphs* columns, const MatchO
   Matrix result;
   {
     const nb::gil_scoped_release unlocked;
-    result = columns == nullptr
-                 ? pairwise_distances(rows.views(), options, to_progress(progress))
-                 : pairwise_distances(rows.views(), columns->views(), options, to_progress(progress));
+    result = columns == nullptr ? pairwise_distances(rows.views(), options, to_progress(progress))
+                                : pairwise_distances(rows.views(), columns->views(), options,
+                                                     to_progress(progress));
   }
   const std::initializer_list<Index> shape = {result.rows(), result.cols()};
   return to_numpy(std::move(result), shape);
+}
+
+void bind_linear_assignment(nb::module_& module) {
+  const auto indices = [](std::vector<int> LinearAssignmentResult::*member) {
+    return [member](const LinearAssignmentResult& self) {
+      const std::vector<int>& values = self.*member;
+      return to_numpy(std::vector<std::int64_t>(values.begin(), values.end()),
+                      {std::ssize(values)});
+    };
+  };
+  nb::class_<LinearAssignmentResult>(module, "LinearAssignmentResult")
+      .def_prop_ro("rows", indices(&LinearAssignmentResult::rows), kOwned)
+      .def_prop_ro("columns", indices(&LinearAssignmentResult::columns), kOwned)
+      .def_prop_ro("prices", as_array(&LinearAssignmentResult::prices), kOwned)
+      .def_ro("objective", &LinearAssignmentResult::objective);
+  module.def(
+      "linear_assignment",
+      [](const Input<2>& cost, bool maximize, const std::optional<Input<1>>& prices) {
+        LinearAssignmentOptions options{maximize};
+        if (prices) options.prices.assign(prices->data(), prices->data() + prices->size());
+        const Callback none;
+        return linear_assignment(as_matrix(cost), options, to_progress(none));
+      },
+      nb::arg("cost"), nb::arg("maximize"), nb::arg("prices").none(), WithoutGil());
 }
 
 }  // namespace
@@ -79,6 +104,7 @@ Output<double> distances(const Graphs& rows, const Graphs* columns, const MatchO
 void bind_match(nb::module_& module) {
   bind_options(module);
   bind_results(module);
+  bind_linear_assignment(module);
   bind_pair_function(module, "match", &match);
   bind_pair_function(module, "geodesic", &geodesic);
   bind_pair_function(module, "quadratic_assignment", &quadratic_assignment);

@@ -22,22 +22,10 @@ std::span<const double> to_span(const Weights& weights) {
   return {weights->data(), weights->size()};
 }
 
-Covariates to_covariates(const Input<2>& values, const std::vector<std::string>& names) {
-  return {Eigen::Map<const Matrix>(values.data(), static_cast<Index>(values.shape(0)),
-                                   static_cast<Index>(values.shape(1))),
-          names};
-}
-
 Output<std::int64_t> stack(const std::vector<Permutation>& permutations) {
   std::vector<std::int64_t> values;
   for (const Permutation& p : permutations) values.insert(values.end(), p.begin(), p.end());
   return to_numpy(std::move(values), {std::ssize(permutations), std::ssize(permutations.at(0))});
-}
-
-/// A getter that copies a member vector into a NumPy array.
-template <class Class>
-auto as_array(std::vector<double> Class::*member) {
-  return [member](const Class& self) { return to_numpy(self.*member, {std::ssize(self.*member)}); };
 }
 
 void bind_fits(nb::module_& module) {
@@ -51,7 +39,6 @@ void bind_fits(nb::module_& module) {
       .def(nb::init<>())
       .def_rw("ridge", &GraphRegressionOptions::ridge);
 
-  constexpr auto kOwned = nb::rv_policy::move;
   nb::class_<FitSummary>(module, "FitSummary")
       .def_prop_ro(
           "permutations", [](const FitSummary& fit) { return stack(fit.permutations); }, kOwned)
@@ -83,7 +70,7 @@ void bind_fits(nb::module_& module) {
       [](const Input<2>& covariates, const std::vector<std::string>& names, const Graphs& graphs,
          const GraphRegressionOptions& options, const Weights& sample_weight,
          const Callback& progress) {
-        return graph_regression(to_covariates(covariates, names), to_population(graphs), options,
+        return graph_regression({as_matrix(covariates), names}, to_population(graphs), options,
                                 to_span(sample_weight), to_progress(progress));
       },
       nb::arg("covariates"), nb::arg("names"), nb::arg("graphs"), nb::arg("options"),
@@ -93,7 +80,7 @@ void bind_fits(nb::module_& module) {
       [](const Graphs& terms, const Input<2>& covariates, const std::vector<std::string>& names) {
         const GraphView& intercept = terms.views().at(0);
         Matrix rows =
-            predict(intercept, std::span(terms.views()).subspan(1), to_covariates(covariates, names));
+            predict(intercept, std::span(terms.views()).subspan(1), {as_matrix(covariates), names});
         const std::initializer_list<Index> shape = {rows.rows(), rows.cols()};
         return to_numpy(std::move(rows), shape);
       },
@@ -110,7 +97,6 @@ void bind_simulation(nb::module_& module) {
       .def_rw("effect", &PlantedOptions::effect)
       .def_rw("directed", &PlantedOptions::directed)
       .def_rw("random_state", &PlantedOptions::random_state);
-  constexpr auto kOwned = nb::rv_policy::move;
   nb::class_<PlantedPopulation>(module, "PlantedPopulation")
       .def_prop_ro(
           "graphs",

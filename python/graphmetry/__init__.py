@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 # Names load on first use, so that the command line does not wait for libraries it will not need.
 _EXPORTS = {
     "_core": ["num_threads", "set_num_threads"],
+    "assignment": ["LinearAssignment", "linear_assignment"],
     "estimators": ["ConvergenceWarning", "FrechetMean", "GraphRegression"],
     "matching": [
-        "Assignment",
+        "QuadraticAssignment",
         "Geodesic",
         "Match",
         "distance",
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from . import simulate as simulate
     from ._core import num_threads as num_threads
     from ._core import set_num_threads as set_num_threads
+    from .assignment import *  # noqa: F403
     from .estimators import *  # noqa: F403
     from .matching import *  # noqa: F403
     from .population import Population as Population

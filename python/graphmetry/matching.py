@@ -16,7 +16,7 @@ from ._progress import Callback, Progress, reporting
 from ._sample import Sample, sample_of, together_to_core
 
 __all__ = [
-    "Assignment",
+    "QuadraticAssignment",
     "Geodesic",
     "Match",
     "distance",
@@ -64,7 +64,7 @@ class Match:
 
 
 @dataclass(frozen=True)
-class Assignment:
+class QuadraticAssignment:
     """The result of `quadratic_assignment`."""
 
     permutation: Integers
@@ -144,12 +144,12 @@ def geodesic(a: Any, b: Any, **options: Unpack[PairOptions]) -> Geodesic:
 
 def quadratic_assignment(
     a: Any, b: Any, *, maximize: bool = False, **options: Unpack[PairOptions]
-) -> Assignment:
+) -> QuadraticAssignment:
     """Minimise `(a * b[p][:, p]).sum()` over permutations p, with the options of `match`."""
     settings = fill(_core.QuadraticAssignmentOptions(), maximize=maximize)
     found = _on_pair(_core.quadratic_assignment, a, b, settings, options)[0]
     permutation = np.array(found.permutation, dtype=np.int64)
-    return Assignment(permutation, found.objective, found.bound, found.optimal)
+    return QuadraticAssignment(permutation, found.objective, found.bound, found.optimal)
 
 
 def pairwise_distances(

@@ -80,13 +80,16 @@ class Pool {
 /// never touches the caller's body or monitor.
 class Loop {
  public:
+  /// What an item counts for when polling. A long item has polls of its own.
+  static constexpr Index kItemOperations = 20'000;
+
   Loop(Index count, Monitor& monitor, const std::function<void(Index, int)>& body)
       : count_(count), monitor_(monitor), body_(body) {}
 
   void work(int worker) {
     for (Index item = next_++; item < count_; item = next_++) {
       attempt([&] {
-        monitor_.poll();
+        monitor_.poll(kItemOperations);
         body_(item, worker);
       });
     }
@@ -149,11 +152,18 @@ void parallel_for(Index count, int workers, Monitor& monitor,
                   const std::function<void(Index, int)>& body) {
   Pool& pool = Pool::instance();
   const auto helpers = static_cast<int>(std::min<Index>({count, workers, pool.threads()}) - 1);
+  if (helpers <= 0) {
+    for (Index item = 0; item < count; ++item) {
+      monitor.poll(Loop::kItemOperations);
+      body(item, 0);
+    }
+    return;
+  }
   const auto loop = std::make_shared<Loop>(count, monitor, body);
-  if (helpers > 0) pool.enqueue(helpers, [loop] { loop->help(); });
+  pool.enqueue(helpers, [loop] { loop->help(); });
   loop->work(0);
   loop->wait();
-  if (helpers > 0) pool.loop_ended();
+  pool.loop_ended();
   loop->rethrow();
 }
 

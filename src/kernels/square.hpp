@@ -67,11 +67,31 @@ class Square {
   AlignedVector<float> values_;
 };
 
+/// Some rows or columns of a `Square`. It begins at a multiple of `kWidestLanes`, and ends at one
+/// or at the last.
+struct Range {
+  int begin;
+  int end;
+};
+
 /// The non-zero entries of a square matrix, row by row.
 struct SparseSquare {
   std::vector<int> row_starts;
   std::vector<int> columns;
   std::vector<float> values;
 };
+
+[[nodiscard]] inline SparseSquare to_sparse(const Square& dense) {
+  SparseSquare sparse{{0}, {}, {}};
+  for (int i = 0; i < dense.size(); ++i) {
+    for (int j = 0; j < dense.size(); ++j) {
+      if (dense[i][j] == 0) continue;
+      sparse.columns.push_back(j);
+      sparse.values.push_back(dense[i][j]);
+    }
+    sparse.row_starts.push_back(static_cast<int>(sparse.columns.size()));
+  }
+  return sparse;
+}
 
 }  // namespace graphmetry::kernels

@@ -35,13 +35,20 @@ class Incumbent {
 
   [[nodiscard]] const Permutation& permutation() const { return best_.permutation; }
   [[nodiscard]] double squared_distance() const { return best_.squared_distance; }
-  [[nodiscard]] bool is_perfect() const { return best_.squared_distance == 0; }
 
-  /// Gives up the result. A bound within rounding of the distance becomes a proof.
-  [[nodiscard]] Alignment finish(double squared_lower_bound = 0) {
-    best_.squared_lower_bound = clearly_below(squared_lower_bound, best_.squared_distance)
-                                    ? std::max(0.0, squared_lower_bound)
-                                    : best_.squared_distance;
+  /// Records that no permutation has a smaller squared distance than this.
+  void raise_bound(double bound) {
+    best_.squared_lower_bound = std::max(best_.squared_lower_bound, bound);
+  }
+
+  /// Whether the bound proves, up to rounding, that no permutation is better.
+  [[nodiscard]] bool is_optimal() const {
+    return !clearly_below(best_.squared_lower_bound, best_.squared_distance);
+  }
+
+  /// Gives up the result.
+  [[nodiscard]] Alignment finish() {
+    if (is_optimal()) best_.squared_lower_bound = best_.squared_distance;
     return std::move(best_);
   }
 

@@ -35,6 +35,9 @@ struct Entry {
 
 constexpr std::array kMatchers = {
     Entry{MatcherKind::automatic, "auto", make_auto_matcher},
+    Entry{MatcherKind::exact, "exact", make_auto_matcher},
+    Entry{MatcherKind::faq, "faq", make_faq_matcher},
+    Entry{MatcherKind::graduated, "graduated", make_graduated_matcher},
     Entry{MatcherKind::identity, "identity", make_identity_matcher},
 };
 

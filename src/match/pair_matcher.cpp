@@ -94,7 +94,9 @@ void PairMatcher::improve(const GraphView& a, const GraphView& b, const Slots& s
                           bool warm, Seatings& best) {
   if (best.squared_distance <= best.squared_lower_bound) return;
   const GraphArray laid_a = permuted(a, from.a);
+  monitor_.poll(laid_a.shape.values());
   const GraphArray laid_b = permuted(b, from.b);
+  monitor_.poll(laid_b.shape.values());
   if (!clearly_below(
           squared_distance(laid_a, laid_b, identity_permutation(slots.size), options_.node_weight),
           best.squared_distance)) {

@@ -5,10 +5,11 @@
 #include <limits>
 
 #include "kernels/products.hpp"
+#include "match/ranges.hpp"
 
 namespace graphmetry {
 
-void Placement::reset(const Problem& problem, std::span<const int> p) {
+void Placement::reset(const Problem& problem, std::span<const int> p, Monitor& monitor) {
   problem_ = &problem;
   const int size = problem.size();
   if (state_.field.size() != size) {
@@ -36,17 +37,19 @@ void Placement::reset(const Problem& problem, std::span<const int> p) {
     }
   }
 
+  for (int i = 0; i < size; ++i) slot_of_[node_at[i]] = i;
   const kernels::Square* base = problem.linear();
   for (int f = 0; f < std::ssize(state_.views); ++f) {
     const kernels::View& view = state_.views[f];
     const kernels::SparseSquare& sparse = problem.sparse_view(f).graph;
-    if (sparse.row_starts.empty()) {
-      kernels::transposed_product(view.graph, node_at, view.target, base, state_.field);
-    } else {
-      for (int i = 0; i < size; ++i) slot_of_[node_at[i]] = i;
-      kernels::sparse_product(problem.parity(f), sparse, view.target, slot_of_.data(), base,
-                              state_.field);
-    }
+    for_each_range(size, monitor, [&](kernels::Range range) {
+      if (sparse.row_starts.empty()) {
+        kernels::transposed_product(view.graph, node_at, view.target, base, range, state_.field);
+      } else {
+        kernels::sparse_product(problem.parity(f), sparse, view.target, slot_of_.data(), base,
+                                range, state_.field);
+      }
+    });
     base = &state_.field;
   }
   if (state_.views.empty()) state_.field = base != nullptr ? *base : kernels::Square(size);

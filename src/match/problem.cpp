@@ -13,36 +13,26 @@ namespace {
 using kernels::Square;
 using kernels::View;
 
-/// For a value of at most about 1. Adding and removing 8 turns anything below 1e-15 into zero: its
+/// Adding and removing 8 turns anything below 1e-15 into zero: its
 /// products would be denormal numbers, which are very slow.
 float narrow(double value) { return static_cast<float>((value + 8) - 8); }
 
-/// Leaves `sparse` empty if dense products would be faster.
-void list_entries(const Square& dense, kernels::SparseSquare& sparse) {
-  sparse.row_starts.clear();
-  sparse.columns.clear();
-  sparse.values.clear();
+/// Empty if dense products would be faster.
+kernels::SparseSquare sparse_if_faster(const Square& dense) {
   const int size = dense.size();
-  if (size < 48) return;
+  if (size < 48) return {};
   Index nonzeros = 0;
   for (int i = 0; i < size; ++i) nonzeros += size - std::count(dense[i], dense[i] + size, 0.0F);
-  if (nonzeros > Index{size} * size / 5) return;
-  sparse.row_starts.push_back(0);
-  for (int i = 0; i < size; ++i) {
-    for (int j = 0; j < size; ++j) {
-      if (dense[i][j] == 0) continue;
-      sparse.columns.push_back(j);
-      sparse.values.push_back(dense[i][j]);
-    }
-    sparse.row_starts.push_back(static_cast<int>(sparse.columns.size()));
-  }
+  return nonzeros > Index{size} * size / 5 ? kernels::SparseSquare{} : kernels::to_sparse(dense);
 }
 
 }  // namespace
 
-void Problem::load(const MatchTask& task, double node_weight) {
+void Problem::load(const MatchTask& task, double node_weight, Monitor& monitor) {
   size_ = task.target.shape.nodes;
+  const Index entries = task.target.shape.edge_values();
   choose_views(task);
+  monitor.poll(entries);
   double target_range = 0;
   double graph_range = 0;
   for (const Layer& layer : layers_) {
@@ -55,16 +45,18 @@ void Problem::load(const MatchTask& task, double node_weight) {
       graph_range = std::max(graph_range, layer.graph.asymmetry);
     }
   }
-  // The largest product of two entries, or linear term, becomes about 1.
-  const double unit = std::max(target_range * graph_range, gather_node_terms(task, node_weight));
+  // The largest product of two entries becomes about 1, unless the linear term would overflow.
+  const double unit =
+      std::max(target_range * graph_range, 1e-12 * gather_node_terms(task, node_weight));
   const double scale = unit > 0 ? 1 / unit : 0;
   if (used_ > 0) {
     fill_side(task.target, &Layer::target, &View::target, scale * graph_range);
+    monitor.poll(entries);
     fill_side(task.graph, &Layer::graph, &View::graph, 0.5 / graph_range);
   }
   for (std::size_t f = 0; f < used_; ++f) {
-    list_entries(views_[f].target, sparse_views_[f].target);
-    list_entries(views_[f].graph, sparse_views_[f].graph);
+    monitor.poll(entries);
+    sparse_views_[f] = {sparse_if_faster(views_[f].target), sparse_if_faster(views_[f].graph)};
   }
   has_linear_ = !node_terms_.empty() || !task.roles.empty();
   if (has_linear_) fill_linear(task.roles, scale);

@@ -22,7 +22,7 @@ class Problem {
   };
 
   /// Replaces the problem, reusing its memory.
-  void load(const MatchTask& task, double node_weight);
+  void load(const MatchTask& task, double node_weight, Monitor& monitor);
 
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] std::span<const kernels::View> views() const { return {views_.data(), used_}; }

@@ -1,26 +1,41 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "graphmetry/core/random.hpp"
 #include "match/incumbent.hpp"
-#include "match/placement.hpp"
+#include "match/tabu_walk.hpp"
 
 namespace graphmetry {
 
-/// Exchanges `count` random pairs of role mates in `p`.
-void kick(const Problem& problem, int count, Random& random, std::span<int> p);
-
-/// Iterated descent: kicks the best permutation, descends by swaps, and keeps the result if it is
-/// better.
+/// Memetic search by swaps. A pool of good permutations breeds; each child descends and then walks
+/// on by tabu search. The pool and the walks grow with the budget, so that a small one leaves just
+/// kicks and descents from the best permutation.
 class SwapSearch {
  public:
-  /// Descends from the incumbent, then tries `kicks` times to escape that local optimum.
-  void run(const Problem& problem, Index kicks, Random& random, Incumbent& best, Monitor& monitor);
+  /// Descends from `start` and offers the result.
+  void polish(const Problem& problem, std::span<const int> start, Incumbent& best,
+              Monitor& monitor);
+
+  /// Searches on from the incumbent for about `steps` swaps, each of which costs O(n^2).
+  void run(const Problem& problem, double steps, Random& random, Incumbent& best, Monitor& monitor);
 
  private:
-  Placement placement_;
-  Permutation trial_;
+  struct Worker {
+    Placement placement;
+    TabuWalk walk;
+  };
+
+  /// Descends from the child's permutation and walks on, leaving the best one in it.
+  static void raise(const Problem& problem, const TwinClasses& twins, int walk, Random& random,
+                    Worker& worker, Candidate& child, Monitor& monitor);
+  void conceive(const Problem& problem, Random& random, Permutation& child) const;
+  void admit(const Candidate& child, Index pool_size);
+
+  std::vector<Worker> workers_ = std::vector<Worker>(1);
+  std::vector<Candidate> pool_;
+  std::vector<Candidate> children_;
 };
 
 }  // namespace graphmetry

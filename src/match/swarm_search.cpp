@@ -158,7 +158,7 @@ void SwarmSearch::run(Index flights, Random& random, Incumbent& best, Monitor& m
   const Index first_node_cell = std::ssize(sources_);
   kicks_.resize(found_.size() * 3 / 2);
   int best_value = std::numeric_limits<std::int16_t>::min();
-  for (; flights > 0 && !best.is_perfect(); --flights) {
+  for (; flights > 0 && !best.is_optimal(); --flights) {
     // Each lane gets half of the kicks, except the first, which descends from the start itself.
     for (kernels::Swarm::Kick& kick : kicks_) {
       kick = {random.below(swaps), static_cast<std::uint16_t>(random.next() << 1U)};

@@ -6,6 +6,7 @@
 
 #include "graphmetry/core/threads.hpp"
 #include "graphmetry/match/canonical_order.hpp"
+#include "match/incumbent.hpp"
 
 namespace graphmetry {
 namespace {
@@ -73,7 +74,16 @@ Index AlignedSample::block_size(const Model& model) const {
                    std::min(model.sum_rows(), ceil_divide(size(), 8))});
 }
 
+/// The squared distance that the worst 2% of the graphs, or the one worst, exceeded last time.
+double AlignedSample::outlier_threshold() const {
+  std::vector<double> distances = squared_distances_;
+  const auto rank = distances.begin() + std::min(size() - 1, ceil_divide(size(), 50));
+  std::ranges::nth_element(distances, rank, std::greater());
+  return *rank;
+}
+
 AlignedSample::Pass AlignedSample::pass(const Model& model, const Realignment* plan) {
+  if (plan != nullptr) outlier_threshold_ = outlier_threshold();
   const Index columns = shape_.values();
   const Index block = block_size(model);
   // A model sees as many graphs at once as stay in cache, or enough to pay for reading its sums.
@@ -122,6 +132,11 @@ void AlignedSample::pass_over(Index first, Index count, const Model& model, cons
 
 void AlignedSample::realign(Index graph, Index row, double leverage, const Realignment& plan,
                             Worker& worker) {
+  // More of a search for the graphs that fit worst, as one that is stuck in a wrong alignment
+  // tends to, and for those that have not settled.
+  const bool outlier = clearly_below(outlier_threshold_, squared_distances_[graph]);
+  const double attention = !plan.warm ? 1 : (outlier ? 10 : (gains_[graph] > 0 ? 4 : 1));
+  const double share = std::min(1.0, plan.share * attention);
   gains_[graph] = 0;
   Random random = plan.random.stream(graph);
   // A graph that has a parameter to itself has no fit that leaves it out.
@@ -138,7 +153,7 @@ void AlignedSample::realign(Index graph, Index row, double leverage, const Reali
                              .graph = GraphView::of_flat(shape_, aligned.data()),
                              .roles = slots_.roles,
                              .warm = plan.warm,
-                             .share = plan.share,
+                             .share = share,
                              .tentative = plan.tentative,
                              .seed = random.next()},
                             monitor_);

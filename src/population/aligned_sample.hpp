@@ -76,6 +76,7 @@ class AlignedSample {
   };
 
   [[nodiscard]] Index block_size(const Model& model) const;
+  [[nodiscard]] double outlier_threshold() const;
   void pass_over(Index first, Index count, const Model& model, const Realignment* plan,
                  Worker& worker, Matrix& sums);
   void realign(Index graph, Index row, double leverage, const Realignment& plan, Worker& worker);
@@ -89,6 +90,7 @@ class AlignedSample {
   std::vector<int> seatings_;
   std::vector<int> canonical_seatings_;
   std::vector<double> squared_distances_;
+  double outlier_threshold_ = 0;
   std::vector<double> gains_;
   std::vector<Worker> workers_;
   std::vector<Matrix> block_sums_;

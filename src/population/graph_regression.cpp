@@ -56,7 +56,8 @@ Matrix predict(const GraphView& intercept, std::span<const GraphView> coef,
   for (Index g = 0; g < values.rows(); ++g) {
     const auto add = [&](double factor, const GraphView& graph) {
       if (factor == 0) return;
-      predictions.row(g).head(shape.edge_values()) += factor * Row(graph.edges, shape.edge_values());
+      predictions.row(g).head(shape.edge_values()) +=
+          factor * Row(graph.edges, shape.edge_values());
       predictions.row(g).tail(shape.node_values()) +=
           factor * Row(graph.node_attributes, shape.node_values());
     };

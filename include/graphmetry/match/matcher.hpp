@@ -12,6 +12,9 @@ namespace graphmetry {
 
 enum class MatcherKind {
   automatic,  ///< "auto": the best answer for the time, by the graphs' size and sparsity.
+  exact,      ///< "auto", then branch and bound until the answer is proved or the steps are spent.
+  faq,        ///< Frank-Wolfe on doubly stochastic matrices; `effort` is the number of starts.
+  graduated,  ///< Graduated assignment: Sinkhorn steps at a falling temperature.
   identity,   ///< Labelled graphs: nodes correspond by name, or else by position.
 };
 

@@ -1,0 +1,3 @@
+add_executable(graphmetry_benchmarks benchmarks.cpp)
+target_include_directories(graphmetry_benchmarks PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(graphmetry_benchmarks PRIVATE graphmetry::graphmetry benchmark::benchmark_main)

@@ -1,0 +1,78 @@
+// Whole calls through the C++ interface, each with the quality of its answer beside the time.
+#include <benchmark/benchmark.h>
+
+#include <chrono>
+
+#include "graphmetry/core/random.hpp"
+#include "graphmetry/match/linear_assignment.hpp"
+#include "graphmetry/match/match.hpp"
+#include "graphmetry/population/graph_regression.hpp"
+#include "graphmetry/population/simulate.hpp"
+#include "kernels/dispatch.hpp"
+
+namespace graphmetry {
+namespace {
+
+PlantedPopulation planted(const benchmark::State& state, double effect = 0) {
+  return planted_population({.n_graphs = static_cast<int>(state.range(0)),
+                             .n_nodes = static_cast<int>(state.range(1)),
+                             .noise = 0.6,
+                             .effect = effect});
+}
+
+void mean(benchmark::State& state) {
+  const PlantedPopulation sample = planted(state);
+  while (state.KeepRunning()) state.counters["loss"] = frechet_mean(sample.graphs).variance;
+}
+
+void regression(benchmark::State& state) {
+  const PlantedPopulation sample = planted(state, 0.3);
+  const Covariates covariates{Eigen::Map<const Matrix>(sample.covariate.data(), state.range(0), 1)};
+  while (state.KeepRunning())
+    state.counters["loss"] = graph_regression(covariates, sample.graphs).loss;
+}
+
+void pair(benchmark::State& state) {
+  const PlantedPopulation sample = planted(state);
+  while (state.KeepRunning())
+    state.counters["distance"] = distance(sample.graphs[0], sample.graphs[1]);
+}
+
+/// Reports the milliseconds of one mean with each instruction set.
+void instruction_sets(benchmark::State& state) {
+  const PlantedPopulation sample = planted(state);
+  while (state.KeepRunning()) {
+    kernels::for_each_instruction_set([&](const std::string& name) {
+      const auto start = std::chrono::steady_clock::now();
+      benchmark::DoNotOptimize(frechet_mean(sample.graphs));
+      const std::chrono::duration<double, std::milli> time =
+          std::chrono::steady_clock::now() - start;
+      state.counters[name] = time.count();
+    });
+  }
+}
+
+void assignment(benchmark::State& state) {
+  Random random(0);
+  Matrix cost(state.range(0), state.range(0));
+  for (Index i = 0; i < cost.size(); ++i) cost(i) = random.uniform();
+  while (state.KeepRunning()) state.counters["cost"] = linear_assignment(cost).objective;
+}
+
+void in_real_time(benchmark::internal::Benchmark* job) {
+  job->UseRealTime()->Unit(benchmark::kMillisecond);
+}
+
+BENCHMARK(mean)
+    ->Args({128, 11})
+    ->Args({10'000, 11})
+    ->Args({200, 30})
+    ->Args({200, 100})
+    ->Apply(in_real_time);
+BENCHMARK(regression)->Args({128, 11})->Args({200, 30})->Apply(in_real_time);
+BENCHMARK(pair)->ArgsProduct({{2}, {6, 11, 16, 30, 100, 500}})->Apply(in_real_time);
+BENCHMARK(instruction_sets)->Args({128, 11})->Args({200, 30})->Apply(in_real_time);
+BENCHMARK(assignment)->Arg(100)->Arg(2000)->Apply(in_real_time);
+
+}  // namespace
+}  // namespace graphmetry

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.25)
+project(mean_example LANGUAGES CXX)
+
+find_package(graphmetry 0.1 REQUIRED)
+add_executable(mean mean.cpp)
+target_link_libraries(mean PRIVATE graphmetry::graphmetry)
