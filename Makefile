@@ -11,7 +11,7 @@ CPP_FILES := $(shell find include src bindings tests benchmarks examples -name '
 BUILD_FILES := CMakeLists.txt $(wildcard cmake/* bindings/CMakeLists.txt)
 EXTENSION_SOURCES := $(filter include/% src/% bindings/%,$(CPP_FILES)) $(BUILD_FILES)
 
-.PHONY: demo test sanitize lint format bench setup packages clean
+.PHONY: demo test test-package sanitize lint format bench setup packages clean
 .NOTPARALLEL:
 
 demo: setup
@@ -23,20 +23,29 @@ test: setup .venv/group-test
 	ctest --preset dev
 	$(BIN)/pytest
 
+# Installs the C++ package, and builds and runs the example against it as a project of its own.
+test-package: packages
+	cmake --preset dev
+	cmake --build --preset dev
+	cmake --install build/dev --prefix build/installed >/dev/null
+	cmake -S examples/cpp -B build/example -G Ninja -DCMAKE_PREFIX_PATH=$(CURDIR)/build/installed \
+	    -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+	cmake --build build/example
+	build/example/mean | grep -x 'weights 2 and 6, variance 2'
+
 sanitize: packages
 	cmake --preset sanitize
 	cmake --build --preset sanitize
 	ctest --preset sanitize
 
-lint: setup .venv/group-lint
+lint: setup test-package .venv/group-lint
 	scripts/install-packages clang-format clang-tidy
 	clang-format --dry-run --Werror $(CPP_FILES)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	cp build/python/bindings/_core.pyi python/graphmetry/
 	$(BIN)/mypy
-	cmake --preset dev
-	$(BIN)/python scripts/tidy.py build/dev build/python
+	$(BIN)/python scripts/tidy.py build/dev build/python build/example
 
 format: .venv/group-lint
 	clang-format -i $(CPP_FILES)

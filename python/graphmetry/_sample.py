@@ -121,6 +121,9 @@ def sample_of(
     else:
         raise ValueError(f"graphs must be an array or a list; got {type(graphs).__name__}")
 
+    if edge_attributes is not None and not isinstance(graphs, list):
+        raise ValueError("edge_attributes names NetworkX attributes, but the graphs are arrays")
+
     def from_networkx(key: str) -> list[list[Any]]:
         return [networkx_node_values(graphs[i], _label(i, labels), key) for i in range(len(sample))]
 
@@ -231,6 +234,8 @@ def is_missing(value: Any) -> bool:
 
 
 def _with_node_attributes(sample: Sample, values: Any, labels: Sequence[str] | None) -> Sample:
+    if not np.iterable(values):
+        raise ValueError(f"node attributes must be an array for each graph; got {values!r}")
     _check_count(values, sample, "node attributes")
     stacks = []
     for i, (given, size) in enumerate(zip(values, sample.sizes(), strict=True)):

@@ -16,9 +16,9 @@ from ._progress import Callback, Progress, reporting
 from ._sample import Sample, sample_of, together_to_core
 
 __all__ = [
-    "QuadraticAssignment",
     "Geodesic",
     "Match",
+    "QuadraticAssignment",
     "distance",
     "geodesic",
     "match",
@@ -218,6 +218,8 @@ def _constraints(a: Sample, b: Sample, fixed: Any, start: Any) -> _core.MatchCon
             constraints.start = [operator.index(node) for node in start]
         except TypeError:
             raise ValueError("start must be a permutation, as whole numbers from 0") from None
+        if not constraints.start and (_nodes(a) or _nodes(b)):
+            raise ValueError("start is empty; it must be a permutation of the nodes")
     return constraints
 
 

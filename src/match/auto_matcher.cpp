@@ -50,7 +50,9 @@ std::vector<Cooling> thorough_coolings(int size, double work) {
 
 /// A caller that returns to the same pair gets a short run of either kind, now and then.
 std::vector<Cooling> occasional_cooling(int size, double work, bool warm, Random& random) {
-  if (warm && random.uniform() > 0.4 * work * size) return {};
+  // The smaller the graph, the better kicks alone get out of a wrong alignment.
+  const double chance = 0.4 * work * size * std::min(1.0, std::pow(size / 30.0, 3));
+  if (warm && random.uniform() > chance) return {};
   const int steps = std::clamp(size / 8, 8, 40);
   return {random.below(2) == 0 ? slow_cooling(2 * steps) : quench(steps, 0.01)};
 }

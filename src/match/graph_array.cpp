@@ -35,6 +35,11 @@ GraphArray::GraphArray(GraphShape graph_shape) : shape(graph_shape) {
 
 void permute_into(const GraphView& graph, std::span<const int> p, double* out) {
   const GraphShape& shape = graph.shape;
+  if (std::ssize(p) == shape.nodes && is_identity(p)) {
+    std::copy_n(graph.node_attributes, shape.node_values(),
+                std::copy_n(graph.edges, shape.edge_values(), out));
+    return;
+  }
   for (const int from : p) {
     out = from < shape.nodes ? gather(graph.edge(from, 0), shape.nodes, shape.edge_dim, p, out)
                              : std::fill_n(out, p.size() * shape.edge_dim, 0.0);

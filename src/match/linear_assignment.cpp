@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "graphmetry/core/error.hpp"
+#include "kernels/magnitude.hpp"
 #include "match/assignment_solver.hpp"
 
 namespace graphmetry {
@@ -26,6 +27,24 @@ namespace {
   reject("cost (", worst_row, ", ", worst_column, ") is ", cost(worst_row, worst_column),
          ", so a sum of costs could be infinite; only ", sign > 0 ? "inf" : "-inf",
          " may mark a forbidden pair");
+}
+
+/// Leaves the solver as it was, and returns false, if there are no prices, or they are so much
+/// larger than the chosen costs that their rounding could have hidden a better choice.
+bool solve_warm(const Costs<double>& costs, std::span<const double> prices, double sign,
+                AssignmentSolver<double>& solver, Monitor& monitor) {
+  if (prices.empty()) return false;
+  AssignmentSolver<double> warm;
+  for (const double price : prices) warm.prices().push_back(sign * price);
+  if (!warm.solve(costs, monitor)) return false;
+  double chosen = 0;
+  for (int row = 0; row < costs.rows; ++row) chosen += std::abs(costs[row][warm.columns()[row]]);
+  if (std::max(kernels::largest_magnitude(prices), kernels::largest_magnitude(warm.prices())) >
+      1e3 * chosen) {
+    return false;
+  }
+  solver = std::move(warm);
+  return true;
 }
 
 }  // namespace
@@ -53,11 +72,11 @@ LinearAssignmentResult linear_assignment(const ConstMatrixRef& cost,
 
   AssignmentSolver<double> solver;
   if (!solver.reset_prices(costs)) reject_costs(cost, sign);
-  std::ranges::transform(options.prices, solver.prices().begin(),
-                         [&](double price) { return sign * price; });
   Monitor monitor(progress);
-  require(solver.solve(costs, monitor),
-          "there is no assignment: the forbidden pairs leave some rows too few columns");
+  if (!solve_warm(costs, options.prices, sign, solver, monitor)) {
+    require(solver.solve(costs, monitor),
+            "there is no assignment: the forbidden pairs leave some rows too few columns");
+  }
 
   std::vector<int> column_of(cost.rows(), -1);
   for (int i = 0; i < costs.rows; ++i) {

@@ -114,7 +114,7 @@ FitSummary AlignAndCompute::fit(Model& model) {
   summary.converged = labelled;
   if (!labelled) refine(model, summary);
 
-  summary.loss = sample_->pass(model, nullptr).loss;
+  summary.loss = sample_->measure(model);
   const double estimate = summary.loss_history.back();
   std::ranges::replace(summary.loss_history, estimate, summary.loss + model.penalty());
   const Permutation order = slot_order();

@@ -82,35 +82,33 @@ double AlignedSample::outlier_threshold() const {
   return *rank;
 }
 
-AlignedSample::Pass AlignedSample::pass(const Model& model, const Realignment* plan) {
+double AlignedSample::pass(const Model& model, const Realignment* plan, bool with_sums) {
   if (plan != nullptr) outlier_threshold_ = outlier_threshold();
   const Index columns = shape_.values();
   const Index block = block_size(model);
   // A model sees as many graphs at once as stay in cache, or enough to pay for reading its sums.
-  const Index batch = std::min(block, std::max(model.sum_rows(), 8192 / columns));
+  const Index batch = std::min(block, std::max(2 * model.sum_rows() - 1, 2048 / columns));
   block_sums_.resize(ceil_divide(size(), block));
   parallel_for(std::ssize(block_sums_), static_cast<int>(workers_.size()), monitor_,
                [&](Index b, int thread) {
                  Worker& worker = workers_[thread];
                  worker.aligned.resize(batch, columns);
                  worker.fitted.resize(batch, columns);
-                 block_sums_[b].setZero(model.sum_rows(), columns);
+                 block_sums_[b].setZero(with_sums ? model.sum_rows() : 0, columns);
                  const Index end = std::min(size(), (b + 1) * block);
                  for (Index first = b * block; first < end; first += batch) {
                    pass_over(first, std::min(batch, end - first), model, plan, worker,
                              block_sums_[b]);
                  }
                });
-  Pass result{block_sums_[0], std::inner_product(weights_.begin(), weights_.end(),
-                                                 squared_distances_.begin(), 0.0)};
-  for (const Matrix& sums : std::span(block_sums_).subspan(1)) result.sums += sums;
-  return result;
+  for (const Matrix& sums : std::span(block_sums_).subspan(1)) block_sums_[0] += sums;
+  return std::inner_product(weights_.begin(), weights_.end(), squared_distances_.begin(), 0.0);
 }
 
 double AlignedSample::round(Model& model, const Realignment* plan) {
-  const Pass result = pass(model, plan);
-  const double objective = result.loss + model.penalty();
-  return std::max(0.0, objective - model.refit(result.sums, plan != nullptr ? plan->stretch : 1));
+  const double objective = pass(model, plan, true) + model.penalty();
+  return std::max(0.0,
+                  objective - model.refit(block_sums_[0], plan != nullptr ? plan->stretch : 1));
 }
 
 void AlignedSample::pass_over(Index first, Index count, const Model& model, const Realignment* plan,
@@ -125,9 +123,9 @@ void AlignedSample::pass_over(Index first, Index count, const Model& model, cons
     worker.aligned.row(row) -= worker.fitted.row(row);
     squared_distances_[graph] = squared_norm(worker.aligned.row(row), shape_, options_.node_weight);
   }
-  model.accumulate(first, worker.aligned.topRows(count), sums);
+  if (sums.rows() > 0) model.accumulate(first, worker.aligned.topRows(count), sums);
   if (plan != nullptr) monitor_.advance(count);
-  monitor_.poll(count * sums.size());
+  monitor_.poll(count * shape_.values());
 }
 
 void AlignedSample::realign(Index graph, Index row, double leverage, const Realignment& plan,
@@ -157,7 +155,7 @@ void AlignedSample::realign(Index graph, Index row, double leverage, const Reali
                              .tentative = plan.tentative,
                              .seed = random.next()},
                             monitor_);
-  if (std::ranges::is_sorted(found.permutation)) return;
+  if (is_identity(found.permutation)) return;
   const double before = squared_norm(worker.target - aligned, shape_, options_.node_weight);
   gains_[graph] = weights_[graph] * (1 - leverage) * (before - found.squared_distance);
   std::ranges::copy(compose(seating(graph), found.permutation), seating(graph).begin());

@@ -28,21 +28,17 @@ struct Realignment {
 /// copy of the sample is kept.
 class AlignedSample {
  public:
-  struct Pass {
-    Matrix sums;
-    double loss = 0;  ///< Against the frozen model, with the new seatings.
-  };
-
   /// `weights` sum to 1.
   AlignedSample(std::span<const GraphView> graphs, std::vector<double> weights,
                 const MatchOptions& options, Monitor& monitor);
 
-  /// With a null `plan` the seatings stay as they are.
-  Pass pass(const Model& model, const Realignment* plan);
-
-  /// A pass and a refit.
+  /// A pass and a refit. With a null `plan` the seatings stay as they are.
   /// @returns the model's objective after both.
   double round(Model& model, const Realignment* plan = nullptr);
+
+  /// A pass that changes nothing.
+  /// @returns the model's loss.
+  double measure(const Model& model) { return pass(model, nullptr, false); }
 
   /// Seats every graph in its canonical order, or in the order given.
   void seat_canonically();
@@ -77,6 +73,8 @@ class AlignedSample {
 
   [[nodiscard]] Index block_size(const Model& model) const;
   [[nodiscard]] double outlier_threshold() const;
+  /// @returns the loss against the frozen model. Leaves the sums, if wanted, in the first block.
+  double pass(const Model& model, const Realignment* plan, bool with_sums);
   void pass_over(Index first, Index count, const Model& model, const Realignment* plan,
                  Worker& worker, Matrix& sums);
   void realign(Index graph, Index row, double leverage, const Realignment& plan, Worker& worker);

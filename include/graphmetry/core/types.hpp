@@ -18,6 +18,13 @@ using Permutation = std::vector<int>;
   return p;
 }
 
+[[nodiscard]] inline bool is_identity(std::span<const int> p) {
+  for (int i = 0; i < std::ssize(p); ++i) {
+    if (p[i] != i) return false;
+  }
+  return true;
+}
+
 [[nodiscard]] inline Permutation inverse(std::span<const int> p) {
   Permutation q(p.size());
   for (int i = 0; i < std::ssize(p); ++i) q[p[i]] = i;

@@ -1,0 +1,93 @@
+"""Timing, data, and calls into the peers' own environment."""
+
+import os
+import pickle
+import subprocess
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+HEADER = (
+    "| Job | Time | Quality | Peer | Peer's time | Peer's quality | Ratio |\n"
+    "|---|--:|---|---|--:|---|--:|"
+)
+
+
+class MissingDataError(Exception):
+    pass
+
+
+@dataclass
+class Runs:
+    results: list[Any]
+    seconds: list[float]
+
+    @property
+    def median(self) -> float:
+        return float(np.median(self.seconds))
+
+
+def timed(function: Callable[..., Any], calls: Iterable[tuple[Any, ...]]) -> Runs:
+    runs = Runs([], [])
+    for arguments in calls:
+        start = time.perf_counter()
+        result = function(*arguments)
+        runs.seconds.append(time.perf_counter() - start)
+        runs.results.append(result)
+    return runs
+
+
+@dataclass
+class Row:
+    job: str
+    seconds: float
+    quality: str
+    peer: str = ""
+    peer_seconds: float | None = None
+    peer_quality: str = ""
+
+    def __str__(self) -> str:
+        def duration(seconds: float) -> str:
+            return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1e3:.3g} ms"
+
+        peer_time = ratio = ""
+        if self.peer_seconds is not None:
+            peer_time, ratio = (
+                duration(self.peer_seconds),
+                f"{self.peer_seconds / self.seconds:.3g}",
+            )
+        cells = [self.job, duration(self.seconds), self.quality, self.peer, peer_time]
+        return f"| {' | '.join([*cells, self.peer_quality, ratio])} |"
+
+
+@dataclass
+class Context:
+    peers: Path
+    data_folder: Path | None
+    seed: int
+
+    def data(self, name: str) -> Path:
+        if self.data_folder is None or not (self.data_folder / name).exists():
+            raise MissingDataError(f"GRAPHMETRY_DATA has no {name}")
+        return self.data_folder / name
+
+    def seeds(self, count: int) -> range:
+        return range(self.seed * count, (self.seed + 1) * count)
+
+    def peer(self, function: str, calls: Iterable[tuple[Any, ...]]) -> Runs:
+        """Time a function of peers.py, which imports its libraries before the clock starts."""
+        # These settings, where a machine has them, would slow the peers' NumPy down.
+        slowing = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+        finished = subprocess.run(
+            [self.peers, Path(__file__).with_name("peers.py"), function],
+            input=pickle.dumps(list(calls)),
+            stdout=subprocess.PIPE,
+            env={name: value for name, value in os.environ.items() if name not in slowing},
+            check=True,
+        )
+        runs: Runs = pickle.loads(finished.stdout)
+        return runs

@@ -1,0 +1,38 @@
+import os
+from pathlib import Path
+
+import graphmetry as gm
+import numpy as np
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("GRAPHMETRY_DATA"):
+        pytest.skip("GRAPHMETRY_DATA does not name the folder of real data")
+    return Path(os.environ["GRAPHMETRY_DATA"])
+
+
+@pytest.fixture(scope="session")
+def football(data):
+    return np.load(data / "football/football_ppn.npy")
+
+
+@pytest.fixture(scope="session")
+def goals(data):
+    return np.load(data / "football/football_scores.npy")
+
+
+@pytest.fixture(autouse=True)
+def _all_threads():
+    yield
+    gm.set_num_threads(0)
