@@ -44,7 +44,8 @@ def pairs(context: Context) -> Iterator[Row]:
         found = np.array(
             [_squared_distance(*pair, p) for pair, p in zip(calls, permutations, strict=True)]
         )
-        return f"{np.isclose(found, optima).mean():.1%} optimal, {(found / optima - 1).mean():.2%} high"
+        excess = found / optima - 1
+        return f"{(excess < 1e-9).mean():.1%} optimal, d² {excess.mean():.2%} too high"
 
     faq = context.peer("faq_match", calls)
     peer = ("SciPy FAQ", faq.median, quality(faq.results))

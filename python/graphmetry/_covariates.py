@@ -17,7 +17,7 @@ _MISSING_TEXT = {"", "na", "n/a", "nan", "null", "none"}
 
 @dataclass(frozen=True)
 class Encoding:
-    """A numeric covariate is one term; a categorical one has a term for each level but the first."""
+    """A numeric covariate is one term; a categorical one has one for each level but the first."""
 
     levels: dict[Hashable, list[Hashable] | None]
     """By covariate; None for a numeric one."""
@@ -115,7 +115,7 @@ def _as_array(values: Any) -> Any:
     return np.atleast_1d(values if hasattr(values, "__array__") else np.array(values, dtype=object))
 
 
-def _column_named(key: Any, names: list[Hashable]) -> Hashable:
+def _column_named(key: Hashable, names: list[Hashable]) -> Hashable:
     if key in names:
         return key
     if isinstance(key, int | np.integer) and 0 <= key < len(names):
@@ -191,4 +191,4 @@ def _encode(name: Hashable, column: Any, levels: list[Hashable] | None) -> Float
                 f'covariate "{name}" of graph {graph} is {value!r}, not one of the levels {levels}'
             )
     codes = np.array([place[value] for value in values], dtype=int)
-    return (codes[:, None] == np.arange(1, len(levels))).astype(np.float64)
+    return np.asarray(codes[:, None] == np.arange(1, len(levels)), dtype=np.float64)

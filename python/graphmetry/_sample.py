@@ -178,7 +178,7 @@ def _from_stack(graphs: Any) -> Sample:
 def _from_list(
     graphs: list[Any], labels: Sequence[str] | None, edge_attributes: str | Sequence[str] | None
 ) -> Sample:
-    parts = []
+    parts: list[Sample] = []
     for i, graph in enumerate(graphs):
         if hasattr(graph, "__graphmetry_sample__"):
             parts.append(graph.__graphmetry_sample__().take(range(len(graph))))
@@ -234,7 +234,7 @@ def is_missing(value: Any) -> bool:
 
 
 def _with_node_attributes(sample: Sample, values: Any, labels: Sequence[str] | None) -> Sample:
-    if not np.iterable(values):
+    if not hasattr(values, "__len__"):
         raise ValueError(f"node attributes must be an array for each graph; got {values!r}")
     _check_count(values, sample, "node attributes")
     stacks = []

@@ -41,7 +41,8 @@ def assert_has_attributes(output, model):
 def test_mean_gives_what_python_does(run, graphs, rng):
     roles, ages, weights = np.array(list("abbbb")), rng.random((10, 5)), rng.random(10)
     status, output, _ = run(
-        "mean g.npy --json --out out --seed 4 --roles r.npy --node-attributes a.npy --sample-weight w.npy",
+        "mean g.npy --json --out out --seed 4 --roles r.npy "
+        "--node-attributes a.npy --sample-weight w.npy",
         g=graphs,
         r=roles,
         a=ages,
@@ -152,7 +153,8 @@ def test_bar_shows_only_on_a_terminal(run, graphs, monkeypatch):
 
 @pytest.mark.parametrize(("command", "unwanted"), [("--help", "numpy"), ("demo", "sklearn")])
 def test_commands_load_only_what_they_need(command, unwanted):
-    code = f"import sys, graphmetry.cli as c; c.main(['{command}']); sys.exit('{unwanted}' in sys.modules)"
+    code = f"import sys, graphmetry.cli as c; c.main(['{command}'])\n"
+    code += f"sys.exit('{unwanted}' in sys.modules)"
     assert (
         subprocess.run([sys.executable, "-c", code], capture_output=True, check=False).returncode
         == 0
