@@ -71,7 +71,7 @@ packages:
 	$(BIN)/pip install --quiet --group $*
 	touch $@
 
-.venv/installed: .venv/group-build $(EXTENSION_SOURCES) $(shell find python -type d -not -name __pycache__)
+.venv/installed: .venv/group-build $(EXTENSION_SOURCES)
 	@echo "Building graphmetry; the first build takes a few minutes."
 	$(BIN)/pip install --quiet --no-build-isolation --editable . -C build-dir=build/python \
 	    -C cmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON

@@ -81,7 +81,7 @@ def _table_edges(table: Any, label: str) -> tuple[Floats, list[Hashable] | None]
         if str(name) not in place:
             raise ValueError(f"{label} has a row {name!r} but no column of that name")
     edges = as_floats(table.iloc[:, [place[str(name)] for name in rows]], label)
-    return edges, None if rows == unnamed else rows
+    return edges, rows
 
 
 def _networkx_edges(graph: Any, label: str, keys: str | Sequence[str] | None) -> Floats:

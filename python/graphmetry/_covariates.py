@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from numbers import Number
 from typing import Any
 
 import numpy as np
 
-from ._arrays import Floats, as_floats, is_a
-from ._sample import is_missing
+from ._arrays import Floats, as_floats, is_a, is_sparse
+from ._labels import is_missing, plain_list
 
 _MISSING_TEXT = {"", "na", "n/a", "nan", "null", "none"}
 
@@ -24,10 +24,18 @@ class Encoding:
     named: bool
 
     @classmethod
-    def learn(cls, covariates: Any, categorical: Iterable[Hashable] | None) -> Encoding:
+    def learn(cls, covariates: Any, categorical: Any) -> Encoding:
         columns, named = _columns(covariates)
-        single = isinstance(categorical, str | int)
-        forced = [] if categorical is None else [categorical] if single else list(categorical)
+        single = isinstance(categorical, str) or not np.iterable(categorical)
+        forced = plain_list([categorical] if single else categorical, "categorical")
+        if categorical is None:
+            forced = []
+        elif forced and all(isinstance(key, bool) for key in forced):
+            if len(forced) != len(columns):
+                raise ValueError(
+                    f"categorical has {len(forced)} flags for {len(columns)} covariates"
+                )
+            forced = [name for name, flag in zip(columns, forced, strict=True) if flag]
         names = list(columns)
         chosen = {_column_named(key, names) for key in forced}
         return cls({name: _levels(name, columns[name], name in chosen) for name in names}, named)
@@ -57,25 +65,6 @@ class Encoding:
         return np.ascontiguousarray(np.column_stack(blocks))
 
 
-def in_order_of(table: Any, graph_names: Sequence[Hashable], noun: str) -> Any:
-    """The rows of a pandas table by the graphs' names, if it is indexed by them."""
-    if not (is_a(table, "pandas", "DataFrame") or is_a(table, "pandas", "Series")):
-        return table
-    row_of = {str(name): row for row, name in enumerate(table.index)}
-    found = [row_of.get(str(name)) for name in graph_names]
-    unnamed = list(table.index) == list(range(len(table)))
-    if all(row is None for row in found) or (unnamed and None in found):
-        return table
-    if None in found:
-        raise ValueError(f"the {noun} have no row for graph {graph_names[found.index(None)]!r}")
-    if len(row_of) < len(table):
-        if [str(name) for name in table.index] == [str(name) for name in graph_names]:
-            return table
-        repeated = table.index[table.index.duplicated()][0]
-        raise ValueError(f"the {noun} have several rows for graph {repeated!r}")
-    return table.iloc[found]
-
-
 def _columns(covariates: Any, width: int = 1) -> tuple[dict[Hashable, Any], bool]:
     """The columns, and whether their names are the user's. A flat list of `width` is one row."""
     if is_a(covariates, "pandas", "Series"):
@@ -89,10 +78,10 @@ def _columns(covariates: Any, width: int = 1) -> tuple[dict[Hashable, Any], bool
         columns = {name: _as_array(column) for name, column in covariates.items()}
         if len(columns) < len(covariates.keys()):
             raise ValueError(f"two covariates have the same name: {list(covariates.keys())}")
-    elif is_a(covariates, "pandas", "Categorical"):
+    elif _is_declared(covariates):
         columns = {"x0": covariates}
     else:
-        table = _as_array(covariates)
+        table = _as_array(covariates.toarray() if is_sparse(covariates) else covariates)
         if table.ndim == 1:
             table = table[None] if len(table) == width else table[:, None]
         if table.ndim != 2:
@@ -108,8 +97,12 @@ def _columns(covariates: Any, width: int = 1) -> tuple[dict[Hashable, Any], bool
     return columns, named
 
 
+def _is_declared(column: Any) -> bool:
+    return is_a(getattr(column, "dtype", None), "pandas", "CategoricalDtype")
+
+
 def _as_array(values: Any) -> Any:
-    if is_a(values, "pandas", "Series") or is_a(values, "pandas", "Categorical"):
+    if is_a(values, "pandas", "Series") or _is_declared(values):
         return values
     # As objects, the numbers in a list are not turned into text by the labels beside them.
     return np.atleast_1d(values if hasattr(values, "__array__") else np.array(values, dtype=object))
@@ -124,11 +117,13 @@ def _column_named(key: Hashable, names: list[Hashable]) -> Hashable:
 
 
 def _present_values(name: Hashable, column: Any) -> list[Any]:
-    values: list[Any] = column.tolist()
+    values = plain_list(column, "covariates")
     for graph, value in enumerate(values):
         if is_missing(value) or (isinstance(value, str) and not value.strip()):
             raise ValueError(f'covariate "{name}" of graph {graph} is missing: {value!r}')
-    return [value.decode() if isinstance(value, bytes) else value for value in values]
+        if not isinstance(value, Hashable):
+            raise ValueError(f'covariate "{name}" of graph {graph} is {value!r}, not one value')
+    return values
 
 
 def _is_number(text: str) -> bool:
@@ -140,7 +135,7 @@ def _is_number(text: str) -> bool:
 
 
 def _levels(name: Hashable, column: Any, forced: bool) -> list[Hashable] | None:
-    declared = is_a(column.dtype, "pandas", "CategoricalDtype")
+    declared = _is_declared(column)
     if not forced and not declared:
         if column.dtype.kind in "biufc":
             return None
@@ -149,7 +144,9 @@ def _levels(name: Hashable, column: Any, forced: bool) -> list[Hashable] | None:
     values = _present_values(name, column)
     present = set(values)
     if declared:
-        levels = [level for level in column.dtype.categories if level in present]
+        levels = [
+            level for level in plain_list(column.dtype.categories, "levels") if level in present
+        ]
     else:
         if not forced and not _are_labels(name, values):
             return None

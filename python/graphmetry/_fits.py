@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._arrays import Floats, Integers, as_floats
-from ._covariates import Encoding, in_order_of
+from ._covariates import Encoding
+from ._labels import in_order_of
 from ._options import fill
 from ._progress import Progress, reporting
 from ._sample import Sample, distinct_roles

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from ._arrays import (
     is_sparse,
     networkx_node_values,
 )
+from ._labels import in_order_of, is_missing, is_table, plain_list
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,9 @@ class Sample:
 
     def sizes(self) -> list[int]:
         return [size for stack in self.edges for size in [stack.shape[1]] * len(stack)]
+
+    def names_in(self, graph: int) -> list[Hashable] | None:
+        return self.node_names[graph] if self.node_names else None
 
     def as_given(self, edges: Floats) -> Floats:
         """Drop the last axis, that of the layers, if the user's arrays had none."""
@@ -87,7 +92,11 @@ class Sample:
 
 def distinct_roles(*samples: Sample) -> list[Hashable]:
     """In an order that does not depend on the order of the nodes."""
-    return sorted({role for s in samples for roles in s.roles for role in roles}, key=repr)
+    found = sorted({role for s in samples for roles in s.roles for role in roles}, key=str)
+    for first, second in pairwise(found):
+        if str(first) == str(second):
+            raise ValueError(f"the roles {first!r} and {second!r} differ only in their type")
+    return found
 
 
 def together_to_core(first: Sample, second: Sample) -> tuple[_core.Graphs, _core.Graphs]:
@@ -128,7 +137,7 @@ def sample_of(
         return [networkx_node_values(graphs[i], _label(i, labels), key) for i in range(len(sample))]
 
     if names is not None:
-        sample = replace(sample, names=_plain_list(names))
+        sample = replace(sample, names=plain_list(names, "names"))
         _check_count(sample.names, sample, "names")
     if node_names is not None:
         sample = replace(sample, node_names=_per_node(node_names, sample, "node names", labels))
@@ -146,10 +155,6 @@ def sample_of(
 
 def _label(index: int, labels: Sequence[str] | None) -> str:
     return labels[index] if labels else f"graph {index}"
-
-
-def _plain_list(values: Any) -> list[Any]:
-    return [value.item() if isinstance(value, np.generic) else value for value in values]
 
 
 def _check_count(values: Sequence[Any], sample: Sample, noun: str) -> None:
@@ -208,38 +213,36 @@ def _per_node(values: Any, sample: Sample, noun: str, labels: Sequence[str] | No
     """One list of labels for each graph, from that or from one list for all."""
 
     def is_list(value: Any) -> bool:
-        return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | set)
+        return np.iterable(value) and not isinstance(value, str | bytes | Mapping | set)
 
     if not is_list(values) or is_a(values, "pandas", "DataFrame"):
         raise ValueError(f"{noun} must be a list with one for each node; got {values!r:.60}")
-    items = _plain_list(values)
-    nested = bool(items) and all(map(is_list, items))
-    lists = [_plain_list(item) for item in items] if nested else [items] * len(sample)
+    values = values if hasattr(values, "__len__") else list(values)
+    nested = all(map(is_list, values)) and len(values) > 0
+    lists = list(values) if nested else [values] * len(sample)
     _check_count(lists, sample, noun)
-    for i, (given, size) in enumerate(zip(lists, sample.sizes(), strict=True)):
-        if len(given) != size:
-            raise ValueError(f"{_label(i, labels)} has {size} nodes but {len(given)} {noun}")
-        for node, value in enumerate(given if nested or i == 0 else []):
+    for i, size in enumerate(sample.sizes()):
+        if i > 0 and not nested and not is_table(values) and len(values) == size:
+            lists[i] = lists[0]
+            continue
+        lists[i] = plain_list(in_order_of(lists[i], sample.names_in(i), noun, "node"), noun)
+        if len(lists[i]) != size:
+            raise ValueError(f"{_label(i, labels)} has {size} nodes but {len(lists[i])} {noun}")
+        for node, value in enumerate(lists[i]):
             if is_missing(value) or not isinstance(value, Hashable):
                 raise ValueError(f"{_label(i, labels)}: node {node} has {value!r} among the {noun}")
     return lists
 
 
-def is_missing(value: Any) -> bool:
-    return (
-        value is None
-        or (isinstance(value, float) and np.isnan(value))
-        or is_a(value, "pandas.api.typing", "NAType")
-    )
-
-
 def _with_node_attributes(sample: Sample, values: Any, labels: Sequence[str] | None) -> Sample:
-    if not hasattr(values, "__len__"):
-        raise ValueError(f"node attributes must be an array for each graph; got {values!r}")
+    if is_table(values):
+        raise ValueError("node attributes must be a list with an array or table for each graph")
+    values = plain_list(values, "node attributes")
     _check_count(values, sample, "node attributes")
     stacks = []
     for i, (given, size) in enumerate(zip(values, sample.sizes(), strict=True)):
-        rows = as_floats(given, f"the node attributes of {_label(i, labels)}")
+        noun = f"node attributes of {_label(i, labels)}"
+        rows = as_floats(in_order_of(given, sample.names_in(i), noun, "node"), f"the {noun}")
         if rows.ndim not in (1, 2) or len(rows) != size:
             raise ValueError(
                 f"{_label(i, labels)} has {size} nodes, but node attributes of shape {rows.shape}"

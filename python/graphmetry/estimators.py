@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import _core, _fits
 from ._arrays import Floats
-from ._covariates import in_order_of
+from ._labels import in_order_of
 from ._options import FIT, MATCH, Seed, fill
 from ._progress import Progress
 from ._sample import Sample, sample_of, together_to_core

@@ -10,7 +10,8 @@ from typing import Any, TypedDict, TypeVar, Unpack
 import numpy as np
 
 from . import _core
-from ._arrays import Floats, Integers
+from ._arrays import Floats, Integers, as_floats
+from ._labels import plain_list
 from ._options import Seed, fill
 from ._progress import Callback, Progress, reporting
 from ._sample import Sample, sample_of, together_to_core
@@ -92,7 +93,7 @@ class Geodesic:
         return self._at(t, lambda graph: graph.node_attributes)
 
     def _at(self, t: Any, part: Callable[[_core.GraphArray], Floats]) -> Floats:
-        points = np.stack([part(self._path.at(float(value))) for value in np.ravel(t)])
+        points = np.stack([part(self._path.at(value)) for value in as_floats(t, "t").flat])
         return points.reshape(np.shape(t) + points.shape[1:])
 
 
@@ -100,7 +101,8 @@ def match(a: Any, b: Any, **options: Unpack[PairOptions]) -> Match:
     """Find the order of the nodes of `b` that brings it closest to `a`.
 
     The distance is the root of the summed squared differences over all n² entries, so an
-    undirected edge counts twice. The smaller graph is padded with null nodes.
+    undirected edge counts twice. The smaller graph is padded with null nodes. The limit is 10,000
+    nodes, padding included.
 
     Parameters
     ----------
@@ -110,7 +112,7 @@ def match(a: Any, b: Any, **options: Unpack[PairOptions]) -> Match:
     matcher
         "auto" (the default), "exact", "faq", "graduated", or "identity" for nodes that correspond.
     effort
-        Scales the number of search steps.
+        Scales the number of search steps: 30 is thorough, and 0.1 quick.
     node_attributes
         A pair of arrays, or the names of NetworkX node attributes.
     node_weight
@@ -197,7 +199,7 @@ def _on_pair(
 
 
 def _nodes(graph: Sample) -> Sequence[Hashable]:
-    return (graph.node_names and graph.node_names[0]) or range(graph.edges[0].shape[1])
+    return graph.names_in(0) or range(graph.edges[0].shape[1])
 
 
 def _constraints(a: Sample, b: Sample, fixed: Any, start: Any) -> _core.MatchConstraints:
@@ -205,11 +207,11 @@ def _constraints(a: Sample, b: Sample, fixed: Any, start: Any) -> _core.MatchCon
     if fixed is not None:
         places = [{node: i for i, node in enumerate(_nodes(graph))} for graph in (a, b)]
         pairs = []
-        for pair in fixed.items() if isinstance(fixed, Mapping) else fixed:
+        for pair in plain_list(fixed.items() if isinstance(fixed, Mapping) else fixed, "fixed"):
             if not hasattr(pair, "__len__") or len(pair) != 2:
                 raise ValueError(f"fixed must hold pairs (node of a, node of b); got {pair!r}")
             for node, place, name in zip(pair, places, "ab", strict=True):
-                if node not in place:
+                if not isinstance(node, Hashable) or node not in place:
                     raise ValueError(f"a fixed pair has node {node}, which graph {name} lacks")
             pairs.append((places[0][pair[0]], places[1][pair[1]]))
         constraints.fixed = pairs

@@ -13,7 +13,7 @@ from ._sample import Sample, sample_of
 
 
 class Population:
-    """A checked copy of a sample of graphs, which may differ in size.
+    """A checked copy of a sample of graphs, which may differ in size, up to 10,000 nodes each.
 
     Parameters
     ----------
@@ -47,6 +47,8 @@ class Population:
         node_names: Any = None,
         edge_attributes: str | Sequence[str] | None = None,
     ) -> None:
+        if directed not in (None, True, False):
+            raise ValueError(f"directed must be True, False or None; got {directed!r}")
         self._sample = sample_of(
             graphs,
             node_attributes=node_attributes,
@@ -55,7 +57,9 @@ class Population:
             node_names=node_names,
             edge_attributes=edge_attributes,
         ).frozen_copy()
-        self._directed = _core.check_population(self._sample.to_core(), directed)
+        self._directed = _core.check_population(
+            self._sample.to_core(), None if directed is None else bool(directed)
+        )
 
     def __graphmetry_sample__(self) -> Sample:
         return self._sample

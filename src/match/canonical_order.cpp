@@ -187,7 +187,7 @@ class OrderSearch {
 }  // namespace
 
 Permutation canonical_order(const GraphView& graph, Monitor& monitor) {
-  const ColouredGraph coloured = colour(graph);
+  const ColouredGraph coloured = colour(graph, monitor);
   OrderSearch search(coloured, monitor);
   std::vector<Component> components;
   std::vector<char> seen(coloured.size());

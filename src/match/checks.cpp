@@ -86,11 +86,11 @@ void check_comparable(const GraphView& graph, std::string_view label, const Grap
           " has roles, but ", graph.roles.empty() ? label : other_label, " has none");
 }
 
-std::pair<double, double> check_pair(const GraphView& a, const GraphView& b) {
-  const std::pair largest{check_graph(a, "graph a"), check_graph(b, "graph b")};
+void check_pair(const GraphView& a, const GraphView& b) {
+  const double largest_a = check_graph(a, "graph a");
+  const double largest_b = check_graph(b, "graph b");
   check_comparable(a, "graph a", b, "graph b");
-  check_not_vanishing(std::max(largest.first, largest.second));
-  return largest;
+  check_not_vanishing(std::max(largest_a, largest_b));
 }
 
 void check_sets(std::span<const GraphView> first, std::string_view first_noun,

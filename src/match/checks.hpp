@@ -21,8 +21,7 @@ void check_comparable(const GraphView& graph, std::string_view label, const Grap
                       std::string_view other_label);
 
 /// All checks for two graphs called a and b.
-/// @returns their largest magnitudes.
-std::pair<double, double> check_pair(const GraphView& a, const GraphView& b);
+void check_pair(const GraphView& a, const GraphView& b);
 
 /// All checks for two sets of graphs that are to be compared.
 void check_sets(std::span<const GraphView> first, std::string_view first_noun,

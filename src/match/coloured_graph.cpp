@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graphmetry/core/random.hpp"
+#include "match/long_sort.hpp"
 #include "match/node_pairs.hpp"
 
 namespace graphmetry {
@@ -15,10 +16,10 @@ bool all_zero(const double* values, int count) {
 /// Ranks among the distinct non-zero values of an array.
 class Ranks {
  public:
-  Ranks(const double* values, Index count) {
+  Ranks(const double* values, Index count, Monitor& monitor) {
     std::copy_if(values, values + count, std::back_inserter(sorted_),
                  [](double value) { return value != 0; });
-    std::ranges::sort(sorted_);
+    long_sort(sorted_, monitor);
     sorted_.erase(std::unique(sorted_.begin(), sorted_.end()), sorted_.end());
   }
 
@@ -44,10 +45,10 @@ class Ranks {
 
 }  // namespace
 
-ColouredGraph colour(const GraphView& graph) {
+ColouredGraph colour(const GraphView& graph, Monitor& monitor) {
   const auto [size, layers, attributes] = graph.shape;
-  const Ranks edge_ranks(graph.edges, graph.shape.edge_values());
-  const Ranks node_ranks(graph.node_attributes, graph.shape.node_values());
+  const Ranks edge_ranks(graph.edges, graph.shape.edge_values(), monitor);
+  const Ranks node_ranks(graph.node_attributes, graph.shape.node_values(), monitor);
   ColouredGraph result;
   for (int i = 0; i < size; ++i) {
     const std::uint64_t hash = hash_of(graph.role(i), edge_ranks.hash(graph.edge(i, i), layers),
@@ -59,6 +60,7 @@ ColouredGraph colour(const GraphView& graph) {
   const auto for_each_joined_pair = [&](const auto& visit) {
     for_each_node_pair(graph.shape.nodes, [&](int i, int j) {
       const int count = graph.shape.edge_dim;
+      if (i % 32 == 0 && j % 32 == 0) monitor.poll(1024);
       if (!all_zero(graph.edge(i, j), count) || !all_zero(graph.edge(j, i), count)) visit(i, j);
     });
   };

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "graphmetry/core/progress.hpp"
 #include "graphmetry/match/graph_array.hpp"
 
 namespace graphmetry {
@@ -31,6 +32,6 @@ struct ColouredGraph {
 /// A node whose loops and attributes are all zero has this bit clear in its colour; others set it.
 inline constexpr std::uint64_t kValuedNode = 1;
 
-[[nodiscard]] ColouredGraph colour(const GraphView& graph);
+[[nodiscard]] ColouredGraph colour(const GraphView& graph, Monitor& monitor);
 
 }  // namespace graphmetry

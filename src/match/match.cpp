@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <tuple>
 
 #include "graphmetry/core/error.hpp"
 #include "graphmetry/core/threads.hpp"
@@ -32,7 +33,7 @@ struct FixedRoles {
 };
 
 FixedRoles fix_pairs(const GraphView& a, const GraphView& b, const Slots& slots,
-                     std::span<const std::pair<int, int>> fixed) {
+                     std::vector<std::pair<int, int>> fixed) {
   FixedRoles roles{{}, {}, slots};
   std::vector<int>& slot_roles = roles.slots.roles;
   slot_roles.resize(slots.size);
@@ -45,11 +46,16 @@ FixedRoles fix_pairs(const GraphView& a, const GraphView& b, const Slots& slots,
   for (int j = 0; j < b.shape.nodes; ++j) roles.b.push_back(renamed(b.role(j)));
   std::ranges::transform(given, slot_roles.begin(), renamed);
 
+  // The new roles' numbers steer the search, so they must not depend on how the pairs were listed.
+  std::ranges::sort(fixed, {}, [](const std::pair<int, int>& pair) {
+    return std::tuple(std::min(pair.first, pair.second), std::max(pair.first, pair.second),
+                      pair.first);
+  });
   int next_role = slots.size;
   for (const auto& [i, j] : fixed) {
-    const std::string pair = concat("fixed pair (", i, ", ", j, ")");
-    require(i >= 0 && i < a.shape.nodes && j >= 0 && j < b.shape.nodes, pair,
-            " is out of range: a has ", a.shape.nodes, " nodes and b has ", b.shape.nodes);
+    require(i >= 0 && i < a.shape.nodes && j >= 0 && j < b.shape.nodes, "fixed pair (", i, ", ", j,
+            ") is out of range: a has ", a.shape.nodes, " nodes and b has ", b.shape.nodes);
+    const std::string pair = concat("fixed pair (", node_label(a, i), ", ", node_label(b, j), ")");
     require(a.role(i) == b.role(j), pair, " cannot be met: its nodes have different roles");
     if (roles.a[i] >= slots.size && roles.a[i] == roles.b[j]) continue;  // Given twice.
     require(roles.a[i] < slots.size && roles.b[j] < slots.size, pair,

@@ -99,15 +99,4 @@ void Placement::descend(Monitor& monitor) {
   }
 }
 
-double Placement::value() const {
-  // The field counts each quadratic term twice and the linear term once.
-  const kernels::Square* linear = problem_->linear();
-  double sum = 0;
-  for (int i = 0; i < problem_->size(); ++i) {
-    sum += state_.field[state_.node_at[i]][i];
-    if (linear != nullptr) sum += (*linear)[state_.node_at[i]][i];
-  }
-  return sum / 2;
-}
-
 }  // namespace graphmetry

@@ -23,9 +23,6 @@ class Placement {
     return std::span(state_.node_at).first(problem_->size());
   }
 
-  /// The objective, to about six digits.
-  [[nodiscard]] double value() const;
-
   /// The gradient of the objective at this permutation, node by slot.
   [[nodiscard]] const kernels::Square& field() const { return state_.field; }
 

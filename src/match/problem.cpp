@@ -63,6 +63,20 @@ void Problem::load(const MatchTask& task, double node_weight, Monitor& monitor) 
   group_roles(task.roles);
 }
 
+double Problem::value(std::span<const int> p) const {
+  double sum = 0;
+  for (int i = 0; i < size_; ++i) {
+    double row_sum = has_linear_ ? linear_[p[i]][i] : 0;
+    for (const View& view : views()) {
+      const float* target = view.target[i];
+      const float* graph = view.graph[p[i]];
+      for (int k = 0; k < i; ++k) row_sum += double{target[k]} * graph[p[k]];
+    }
+    sum += row_sum;
+  }
+  return sum;
+}
+
 Problem::LayerRange Problem::measure(const GraphView& graph, int layer) {
   double lowest = std::numeric_limits<double>::infinity();
   double highest = -lowest;

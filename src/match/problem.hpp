@@ -34,6 +34,9 @@ class Problem {
   /// The same views again. A side's lists are empty unless sparse products pay off for it.
   [[nodiscard]] const SparseView& sparse_view(int view) const { return sparse_views_[view]; }
 
+  /// The objective, summed in double precision so that small weights count beside huge ones.
+  [[nodiscard]] double value(std::span<const int> p) const;
+
   /// +1 for a symmetric view and -1 for an antisymmetric one.
   [[nodiscard]] float parity(int view) const { return view < symmetric_views_ ? 1.0F : -1.0F; }
 

@@ -33,6 +33,22 @@ int padded_size(Index needed, int pad_to, bool has_roles, bool has_names = false
   return pad_to;
 }
 
+/// Names that are just the positions say nothing that graphs without names could contradict.
+bool go_by_name(std::span<const GraphView> graphs) {
+  const auto unnamed = std::ranges::find_if(graphs, [](const GraphView& graph) {
+    return std::ssize(graph.node_names) != graph.shape.nodes;
+  });
+  if (unnamed == graphs.end()) return true;
+  for (Index g = 0; g < std::ssize(graphs); ++g) {
+    for (Index node = 0; node < std::ssize(graphs[g].node_names); ++node) {
+      require(graphs[g].node_names[node] == std::to_string(node),
+              "the identity matcher cannot tell which nodes correspond: graph ", g,
+              " has node names, but graph ", unnamed - graphs.begin(), " has none");
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 Slots shared_slots(std::span<const GraphView> graphs, int pad_to) {
@@ -75,9 +91,7 @@ Permutation seat(const GraphView& graph, std::span<const int> order, const Slots
 }
 
 LabelledSeating seat_by_label(std::span<const GraphView> graphs, int pad_to) {
-  const bool by_name = std::ranges::all_of(graphs, [](const GraphView& graph) {
-    return std::ssize(graph.node_names) == graph.shape.nodes;
-  });
+  const bool by_name = go_by_name(graphs);
   const bool has_roles = any_has_roles(graphs);
   LabelledSeating result;
   Slots& slots = result.slots;

@@ -36,7 +36,7 @@ struct LabelledSeating {
 
 /// Seats labelled graphs: by name, in order of first appearance, if all have names, and otherwise
 /// by position.
-/// @throws std::invalid_argument if two graphs give one node different roles.
+/// @throws std::invalid_argument if only some have names, or two give one node different roles.
 [[nodiscard]] LabelledSeating seat_by_label(std::span<const GraphView> graphs, int pad_to);
 
 }  // namespace graphmetry

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "match/long_sort.hpp"
+
 namespace graphmetry {
 namespace {
 
@@ -15,14 +17,16 @@ class SignedParts {
   }
 
   /// The least sum of squared differences between two lists, were both padded with enough zeros.
-  [[nodiscard]] double mismatch(SignedParts& other) {
-    return mismatch(positive_, other.positive_) + mismatch(negative_, other.negative_);
+  [[nodiscard]] double mismatch(SignedParts& other, Monitor& monitor) {
+    return mismatch(positive_, other.positive_, monitor) +
+           mismatch(negative_, other.negative_, monitor);
   }
 
  private:
-  static double mismatch(std::vector<double>& first, std::vector<double>& second) {
-    std::ranges::sort(first, std::greater());
-    std::ranges::sort(second, std::greater());
+  static double mismatch(std::vector<double>& first, std::vector<double>& second,
+                         Monitor& monitor) {
+    long_sort(first, monitor, std::greater());
+    long_sort(second, monitor, std::greater());
     double sum = 0;
     for (std::size_t i = 0; i < std::max(first.size(), second.size()); ++i) {
       const double difference =
@@ -48,7 +52,7 @@ double sorted_bound(const MatchTask& task, double node_weight, Monitor& monitor)
       add_node(task.graph, i, graph);
       monitor.poll(shape.nodes);
     }
-    return target.mismatch(graph);
+    return target.mismatch(graph, monitor);
   };
   double bound = 0;
   for (int layer = 0; layer < shape.edge_dim; ++layer) {

@@ -112,8 +112,8 @@ void SwapSearch::raise(const Problem& problem, const TwinClasses& twins, int wal
   worker.placement.reset(problem, child.permutation, monitor);
   worker.placement.descend(monitor);
   std::ranges::copy(worker.placement.permutation(), child.permutation.begin());
-  child.value = worker.placement.value();
-  if (walk > 0) worker.walk.run(worker.placement, twins, walk, random, child, monitor);
+  if (walk > 0) worker.walk.run(worker.placement, twins, walk, random, child.permutation, monitor);
+  child.value = problem.value(child.permutation);
 }
 
 void SwapSearch::run(const Problem& problem, double steps, Random& random, Incumbent& best,
@@ -126,8 +126,7 @@ void SwapSearch::run(const Problem& problem, double steps, Random& random, Incum
   workers_.resize(std::max<std::size_t>(workers_.size(), threaded ? num_threads() : 1));
   const TwinClasses twins = schedule.walk > 0 ? find_twins(problem) : TwinClasses{};
 
-  workers_[0].placement.reset(problem, best.permutation(), monitor);
-  double best_value = workers_[0].placement.value();
+  double best_value = problem.value(best.permutation());
   pool_.assign(1, {best.permutation(), best_value});
   children_.resize(schedule.litter);
   const Random streams(random.next());
@@ -145,7 +144,7 @@ void SwapSearch::run(const Problem& problem, double steps, Random& random, Incum
     };
     parallel_for(schedule.litter, threaded ? static_cast<int>(workers_.size()) : 1, monitor, bear);
     for (const Candidate& child : children_) {
-      // Single precision cannot rank values this close, so the incumbent decides.
+      // The problem's rounded weights cannot rank values this close, so the incumbent decides.
       if (child.value > best_value - 2e-6 * std::abs(best_value) && best.offer(child.permutation)) {
         best_value = child.value;
       }

@@ -22,6 +22,10 @@ class SwapSearch {
   void run(const Problem& problem, double steps, Random& random, Incumbent& best, Monitor& monitor);
 
  private:
+  struct Candidate {
+    Permutation permutation;
+    double value = 0;
+  };
   struct Worker {
     Placement placement;
     TabuWalk walk;

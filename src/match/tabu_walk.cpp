@@ -45,7 +45,7 @@ void TabuWalk::bar_swaps_of(int slot, std::span<const int> p, const TwinClasses&
 }
 
 void TabuWalk::run(Placement& placement, const TwinClasses& twins, int steps, Random& random,
-                   Candidate& best, Monitor& monitor) {
+                   std::span<int> best, Monitor& monitor) {
   const std::span<const int> p = placement.permutation();
   const auto size = static_cast<int>(p.size());
   return_at_.resize(size);
@@ -53,22 +53,23 @@ void TabuWalk::run(Placement& placement, const TwinClasses& twins, int steps, Ra
   std::fill_n(return_at_.data(), size * return_at_.stride(), 0.0F);
   for (int slot = 0; slot < size; ++slot) bar_swaps_of(slot, p, twins);
 
-  double value = placement.value();
+  double behind = 0;  // How far the placement is below the best one.
   for (int step = 0; step < steps; ++step) {
     const Placement::Swap swap =
         placement.best_allowed_swap(barred_until_, static_cast<float>(step));
     if (!std::isfinite(swap.gain)) return;
     for (const int slot : {swap.first, swap.second}) {
-      return_at_[p[slot]][slot] =
-          static_cast<float>(step + 2 + size / 10 + random.below(1 + size / 2));
+      const int tenure = 2 + size / 10 + random.below(1 + size / 2);
+      return_at_[p[slot]][slot] = static_cast<float>(step + tenure);
     }
     placement.apply(swap);
     bar_swaps_of(swap.first, p, twins);
     bar_swaps_of(swap.second, p, twins);
-    value += swap.gain;
-    if (value > best.value + 1e-6 * std::abs(best.value)) {
-      best.value = value = placement.value();
-      best.permutation.assign(p.begin(), p.end());
+    behind -= swap.gain;
+    // A walk that returns to the best permutation does not arrive at exactly zero.
+    if (behind < -1e-4 * std::abs(swap.gain)) {
+      behind = 0;
+      std::ranges::copy(p, best.begin());
     }
     monitor.poll(Index{size} * size);
   }

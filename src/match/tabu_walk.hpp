@@ -8,11 +8,6 @@
 
 namespace graphmetry {
 
-struct Candidate {
-  Permutation permutation;
-  double value = 0;
-};
-
 /// Equal numbers mark slots, or nodes, that are interchangeable and not joined, such as padding.
 struct TwinClasses {
   std::vector<std::uint64_t> slots;
@@ -26,9 +21,9 @@ struct TwinClasses {
 /// / 2.
 class TabuWalk {
  public:
-  /// Walks on from the placement, and updates `best` with any better permutation on the way.
+  /// Walks on from the placement, and writes to `best` any better permutation on the way.
   void run(Placement& placement, const TwinClasses& twins, int steps, Random& random,
-           Candidate& best, Monitor& monitor);
+           std::span<int> best, Monitor& monitor);
 
  private:
   void bar_swaps_of(int slot, std::span<const int> p, const TwinClasses& twins);

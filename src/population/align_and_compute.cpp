@@ -106,7 +106,7 @@ std::span<const double> AlignAndCompute::weights() const { return sample_->weigh
 
 FitSummary AlignAndCompute::fit(Model& model) {
   const bool labelled = options_.match.matcher == MatcherKind::identity;
-  if (!labelled) search(model);
+  if (!labelled) fits_ == 0 ? search(model) : search_on(model);
   // Sums of differences from one of the graphs lose no digits to a common offset.
   model.reset(sample_->aligned(std::ranges::max_element(weights()) - weights().begin()));
   FitSummary summary;
@@ -135,31 +135,85 @@ double AlignAndCompute::share(double usual) const {
 void AlignAndCompute::search(Model& model) {
   const Random random = Random(options_.match.random_state).stream(fits_);
   BestAlignment best;
-  if (fits_ > 0) {
-    model.reset(sample_->aligned(draw_graph(weights(), random)));
-    best.offer(sample_->round(model), sample_->seatings());
-    monitor_.begin("searching on", kAnnealRounds * graphs_.size());
-    anneal(model, random, best);
-  } else {
-    for (int start = 0; start < options_.n_init && !best.is_perfect(); ++start) {
-      sample_->seat_canonically();
-      monitor_.begin(concat("start ", start + 1, " of ", options_.n_init),
-                     (1 + kAnnealRounds) * graphs_.size());
-      const Random stream = random.stream(start);
-      model.reset(sample_->aligned(draw_graph(weights(), stream)));
-      const Realignment to_reference{.random = stream,
-                                     .share = share(kAnnealShare),
-                                     .warm = false,
-                                     .tentative = true,
-                                     .leave_out = false};
-      best.offer(sample_->round(model, &to_reference), sample_->seatings());
-      anneal(model, stream, best);
-    }
-    // The nodes may correspond already, and then no search should end worse than that.
-    sample_->seat_as_given();
-    best.offer(sample_->round(model), sample_->seatings());
+  for (int start = 0; start < options_.n_init && !best.is_perfect(); ++start) {
+    sample_->seat_canonically();
+    monitor_.begin(concat("start ", start + 1, " of ", options_.n_init),
+                   (1 + kAnnealRounds) * graphs_.size());
+    const Random stream = random.stream(start);
+    model.reset(sample_->aligned(draw_graph(weights(), stream)));
+    const Realignment to_reference{.random = stream,
+                                   .share = share(kAnnealShare),
+                                   .warm = false,
+                                   .tentative = true,
+                                   .leave_out = false};
+    best.offer(sample_->round(model, &to_reference), sample_->seatings());
+    anneal(model, stream, best);
   }
+  // The nodes may correspond already, and then no search should end worse than that.
+  sample_->seat_as_given();
+  best.offer(sample_->round(model), sample_->seatings());
   sample_->seatings() = best.seatings();
+}
+
+void AlignAndCompute::search_on(Model& model) {
+  const Random random = Random(options_.match.random_state).stream(fits_);
+  BestAlignment best;
+  model.reset(sample_->aligned(draw_graph(weights(), random)));
+  const double inherited = sample_->round(model);
+  best.offer(inherited, sample_->seatings());
+  monitor_.begin("searching on", kAnnealRounds * graphs_.size());
+  anneal(model, random, best);
+
+  // Aligning all graphs to one mean hides a strong effect, and annealing does not bring it back.
+  for (int start = 0; start < options_.n_init && !best.is_perfect(); ++start) {
+    const Random stream = random.stream(start);
+    std::vector<Index> order = model.outwards_from(
+        start == 0 ? std::nullopt : std::optional(draw_graph(weights(), stream)));
+    if (order.empty()) break;
+    monitor_.begin(concat("growing start ", start + 1, " of ", options_.n_init), 0);
+    grow(model, std::move(order), stream);
+    const double grown = sample_->round(model);
+    best.offer(grown, sample_->seatings());
+    if (start > 0 || clearly_below(grown, inherited)) anneal(model, stream, best);
+  }
+  sample_->seat_as_given();
+  best.offer(sample_->round(model), sample_->seatings());
+  sample_->seatings() = best.seatings();
+}
+
+/// Takes the graphs in a few at a time, aligning each to what those before it predict.
+void AlignAndCompute::grow(const Model& model, std::vector<Index> order, Random random) {
+  std::ranges::stable_partition(order, [&](Index g) { return weights()[g] > 0; });
+  const Matrix reference = sample_->aligned(order[0]);
+  std::vector<double> taken(order.size());
+  taken[order[0]] = 1;
+  std::unique_ptr<Model> partial = model.reweighted(taken);
+  partial->reset(reference);
+  for (Index count = 1; count < graphs_.size();) {
+    const Index next =
+        std::min(graphs_.size(), std::max({count + 2, count * 3 / 2, graphs_.size() / 50}));
+    std::vector<double> newcomers(order.size());
+    for (Index i = count; i < next; ++i) newcomers[order[i]] = 1;
+    const Realignment arrive{.random = random.stream(count),
+                             .share = share(kRefineShare),
+                             .warm = false,
+                             .tentative = true,
+                             .only = newcomers};
+    sample_->round(*partial, &arrive);
+
+    count = next;
+    double total = 0;
+    for (Index i = 0; i < count; ++i) total += weights()[order[i]];
+    for (Index i = 0; i < count; ++i) taken[order[i]] = weights()[order[i]] / total;
+    partial = model.reweighted(taken);
+    partial->reset(reference);
+    sample_->round(*partial);
+    const Realignment settle{.random = random.stream(-count),
+                             .share = share(kAnnealShare),
+                             .tentative = true,
+                             .only = taken};
+    sample_->round(*partial, &settle);
+  }
 }
 
 void AlignAndCompute::anneal(Model& model, Random random, BestAlignment& best) {

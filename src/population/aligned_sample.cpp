@@ -136,6 +136,7 @@ void AlignedSample::realign(Index graph, Index row, double leverage, const Reali
   const double attention = !plan.warm ? 1 : (outlier ? 10 : (gains_[graph] > 0 ? 4 : 1));
   const double share = std::min(1.0, plan.share * attention);
   gains_[graph] = 0;
+  if (!plan.only.empty() && plan.only[graph] == 0) return;
   Random random = plan.random.stream(graph);
   // A graph that has a parameter to itself has no fit that leaves it out.
   if (!plan.leave_out || leverage > 1 - 1e-6) leverage = 0;

@@ -20,7 +20,8 @@ struct Realignment {
   /// Aim at the fit that leaves the graph out, so that it does not attract itself.
   bool leave_out = true;
   double repulsion = 0;  ///< Aim further from the graph by this multiple of its residual.
-  double stretch = 1;    ///< For the refit that follows; see `Model::refit`.
+  std::span<const double> only = {};  ///< If not empty, just the graphs whose entry is not 0 move.
+  double stretch = 1;                 ///< For the refit that follows; see `Model::refit`.
 };
 
 /// Graphs with their current seatings, and the one pass over them that a round takes: a map over

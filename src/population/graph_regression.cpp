@@ -24,7 +24,7 @@ GraphRegressionResult graph_regression(const Covariates& covariates, const Popul
       sample_weight.empty() ? static_cast<double>(graphs.size())
                             : std::accumulate(sample_weight.begin(), sample_weight.end(), 0.0);
   LinearModel model(regression_design(covariates, loop.weights(), options.ridge / total_weight),
-                    loop, options.match.node_weight);
+                    loop.weights(), loop.shape(), options.match.node_weight);
 
   GraphRegressionResult result;
   result.mean_only = fit_mean(loop, options.match.node_weight);

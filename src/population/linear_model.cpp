@@ -1,17 +1,19 @@
 #include "population/linear_model.hpp"
 
+#include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "population/aligned_sample.hpp"
 
 namespace graphmetry {
 
-LinearModel::LinearModel(Design design, const AlignAndCompute& loop, double node_weight)
+LinearModel::LinearModel(Design design, std::span<const double> weights, GraphShape shape,
+                         double node_weight)
     : design_(std::move(design)),
-      weighted_basis_(
-          Eigen::Map<const Vector>(loop.weights().data(), design_.basis.rows()).asDiagonal() *
-          design_.basis),
-      shape_(loop.shape()),
+      weighted_basis_(Eigen::Map<const Vector>(weights.data(), std::ssize(weights)).asDiagonal() *
+                      design_.basis),
+      shape_(shape),
       node_weight_(node_weight) {}
 
 void LinearModel::reset(const ConstMatrixRef& reference) {
@@ -45,6 +47,30 @@ double LinearModel::penalty() const {
   return squared_norm(times_terms(design_.penalty_root), shape_, node_weight_);
 }
 
+std::vector<Index> LinearModel::outwards_from(std::optional<Index> centre) const {
+  if (sum_rows() == 1) return {};
+  Matrix offsets = design_.basis.rightCols(sum_rows() - 1);
+  if (centre) offsets.rowwise() -= design_.basis.row(*centre).tail(sum_rows() - 1);
+  // In single precision, so that ties do not depend on the covariates' units.
+  const Eigen::VectorXf distances = (offsets.rowwise().norm().array() + 1).cast<float>();
+  std::vector<Index> order(distances.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](Index graph) { return distances[graph]; });
+  return order;
+}
+
+std::unique_ptr<Model> LinearModel::reweighted(std::span<const double> weights) const {
+  // A few graphs may not determine the slopes, so they are shrunk as by one more graph.
+  const Covariates covariates{design_.basis.rightCols(sum_rows() - 1)};
+  const Eigen::Map<const Vector> weight(weights.data(), std::ssize(weights));
+  const Eigen::RowVectorXd centre = weight.transpose() * covariates.values;
+  const double variance =
+      weight.dot((covariates.values.rowwise() - centre).rowwise().squaredNorm());
+  const double ridge = 1e-6 + variance * weight.squaredNorm() / static_cast<double>(centre.size());
+  return std::make_unique<LinearModel>(regression_design(covariates, weights, ridge), weights,
+                                       shape_, node_weight_);
+}
+
 Matrix LinearModel::coefficients() const { return times_terms(design_.to_coef); }
 
 Matrix LinearModel::times_terms(const Matrix& left) const {
@@ -54,7 +80,8 @@ Matrix LinearModel::times_terms(const Matrix& left) const {
 }
 
 FrechetMeanResult fit_mean(AlignAndCompute& loop, double node_weight) {
-  LinearModel model(mean_design(std::ssize(loop.weights())), loop, node_weight);
+  LinearModel model(mean_design(std::ssize(loop.weights())), loop.weights(), loop.shape(),
+                    node_weight);
   FitSummary summary = loop.fit(model);
   const double variance = summary.loss;
   return {std::move(summary), loop.to_graph(model.coefficients()), variance};

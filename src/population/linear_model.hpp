@@ -11,7 +11,7 @@ namespace graphmetry {
 /// Weighted least squares for every entry of the graphs, on one design.
 class LinearModel final : public Model {
  public:
-  LinearModel(Design design, const AlignAndCompute& loop, double node_weight);
+  LinearModel(Design design, std::span<const double> weights, GraphShape shape, double node_weight);
 
   void reset(const ConstMatrixRef& reference) override;
   void predict(Index first, const ConstMatrixRef& aligned, MatrixRef fitted) const override;
@@ -20,6 +20,8 @@ class LinearModel final : public Model {
   void accumulate(Index first, const ConstMatrixRef& residuals, MatrixRef sums) const override;
   double refit(const Matrix& sums, double stretch) override;
   [[nodiscard]] double penalty() const override;
+  [[nodiscard]] std::vector<Index> outwards_from(std::optional<Index> centre) const override;
+  [[nodiscard]] std::unique_ptr<Model> reweighted(std::span<const double> weights) const override;
 
   /// The intercept, then a row for each covariate.
   [[nodiscard]] Matrix coefficients() const;

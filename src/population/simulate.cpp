@@ -24,6 +24,8 @@ GraphArray draw_edges(const PlantedOptions& options, const Draw& draw) {
 PlantedPopulation planted_population(const PlantedOptions& options) {
   require(options.n_graphs >= 1, "n_graphs must be positive; got ", options.n_graphs);
   require(options.n_nodes >= 1, "n_nodes must be positive; got ", options.n_nodes);
+  const double entries = options.n_graphs * std::pow(options.n_nodes, 2);
+  require(entries <= 1e9, "n_graphs and n_nodes ask for ", entries, " entries; the limit is 1e9");
   require(options.density >= 0 && options.density <= 1, "density must be between 0 and 1; got ",
           options.density);
   require(options.noise >= 0 && std::isfinite(options.noise),

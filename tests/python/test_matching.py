@@ -95,6 +95,36 @@ def test_quadratic_assignment_agrees_with_brute_force_in_any_units(rng, maximize
     assert (rough.bound > rough.objective) == maximize
 
 
+@pytest.mark.parametrize("penalty", [1e6, 1e7, 1e13])
+def test_penalties_do_not_hide_the_optimum(rng, penalty):
+    for _ in range(10):
+        a, b = rng.integers(0, 10, (2, 6, 6)).astype(float)
+        a[0, 1] = b[4, 5] = penalty
+        a[4, 5] = b[2, 3] = 0
+        least = min((a * laid(b, list(p))).sum() for p in itertools.permutations(range(6)))
+        found = gm.quadratic_assignment(a, b)
+        assert (found.objective, found.bound, found.optimal) == (least, least, True)
+
+
+@pytest.mark.parametrize("weight", [1e4, 1e7])
+def test_one_dominant_edge_does_not_hide_the_others(weight):
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        a = rng.random((12, 12))
+        a = a + a.T
+        b = a + 0.02 * rng.normal(size=a.shape)
+        a[0, 1] = a[1, 0] = b[0, 1] = b[1, 0] = weight
+        assert gm.distance(a, shuffled(b, rng)) ** 2 == pytest.approx(((a - b) ** 2).sum())
+
+
+def test_order_of_fixed_pairs_does_not_matter(rng):
+    pairs = [(0, 1), (2, 0), (5, 5)]
+    for a, b in rng.random((10, 2, 30, 30)) < 0.15:
+        assert gm.distance(a, b, fixed=pairs, effort=0.1) == gm.distance(
+            a, b, fixed=pairs[::-1], effort=0.1
+        )
+
+
 def test_faq_is_as_good_as_scipys(rng):
     pairs = [rng.random((2, 25, 25)) for _ in range(20)]
     ours = [gm.quadratic_assignment(a, b, matcher="faq").objective for a, b in pairs]

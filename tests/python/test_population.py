@@ -59,6 +59,23 @@ def test_columns_of_a_table_are_found_by_name():
     assert population.node_names == [[5, 6]]
 
 
+def test_tables_of_roles_and_attributes_go_by_the_nodes_names():
+    graphs = [nx.path_graph("abc"), nx.path_graph("cab")]
+    ages = pd.Series({"c": 3, "b": 2, "a": 1})
+    population = gm.Population(graphs, roles=ages, node_attributes=[ages, ages.to_frame()])
+    assert population.roles == [[1, 2, 3], [3, 1, 2]]
+    assert [list(rows.flat) for rows in population.node_attributes] == population.roles
+
+
+def test_labelled_graphs_are_never_paired_by_a_guess():
+    table = pd.DataFrame(np.arange(9).reshape(3, 3), index=[2, 0, 1], columns=[2, 0, 1])
+    in_order = table.sort_index().sort_index(axis=1)
+    assert gm.distance(table, in_order, matcher="identity") == 0
+    assert gm.distance(in_order, in_order.to_numpy(), matcher="identity") == 0
+    with pytest.raises(ValueError, match="graph 0 has node names, but graph 1 has none"):
+        gm.distance(table, table.to_numpy(), matcher="identity")
+
+
 def test_repeated_sparse_entries_do_not_overflow():
     graph = scipy.sparse.coo_array((np.array([100, 100], np.int8), ([0, 0], [1, 1])), shape=(2, 2))
     assert gm.Population([graph]).edges[0][0, 1] == 200
@@ -78,7 +95,11 @@ def test_repeated_sparse_entries_do_not_overflow():
         ({"node_names": ["a", "b", "a"]}, 'two nodes named "a"'),
         ({"node_attributes": np.ones((2, 4))}, r"3 nodes, but node attributes of shape \(4,\)"),
         ({"node_attributes": [[0, 0, 0], [0, 0, np.inf]]}, "graph 1: attribute 0 of node 2 is inf"),
-        ({"node_attributes": 3}, "node attributes"),
+        ({"roles": np.array(3)}, "roles must be a list"),
+        ({"roles": [[0, 1, 1], ["0", "1", "1"]]}, "differ only in their type"),
+        ({"names": 5}, "names must be a list"),
+        ({"directed": "no"}, "directed must be"),
+        ({"node_attributes": np.array(3)}, "node attributes"),
         ({"edge_attributes": "weight"}, "edge_attributes"),
     ],
 )

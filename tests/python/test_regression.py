@@ -77,7 +77,11 @@ def test_form_of_the_table_does_not_matter(table, graphs, form):
 
 def test_numbers_can_be_named_as_categories(graphs):
     codes = [10, 2, 3] * 4
-    for categorical in ([0], "x0"):
+    for declared in (pd.Categorical, pd.CategoricalIndex):
+        assert gm.GraphRegression().fit(declared(codes), graphs).coef_names_ == ["x0[3]", "x0[10]"]
+    masked = gm.GraphRegression(categorical=[False, True]).fit({"t": range(12), "c": codes}, graphs)
+    assert masked.coef_names_ == ["t", "c[3]", "c[10]"]
+    for categorical in ([0], "x0", np.int64(0)):
         model = gm.GraphRegression(categorical=categorical).fit(codes, graphs)
         assert model.coef_names_ == ["x0[3]", "x0[10]"]
 
@@ -90,6 +94,32 @@ def test_rows_follow_the_names_of_the_graphs(table, graphs):
     assert np.array_equal(gm.GraphRegression().fit(table[::-1], population).coef_, expected)
     with pytest.raises(ValueError, match="no row for graph 'match 0'"):
         gm.GraphRegression().fit(table[1:], population)
+
+
+@pytest.mark.parametrize(("nodes", "effect"), [(10, 1), (10, 3), (30, 1), (30, 3)])
+def test_strong_effect_is_recovered(nodes, effect):
+    planted = gm.simulate.planted_population(60, nodes, effect=effect, noise=0.1)
+    ideal = gm.GraphRegression(matcher="identity").fit(planted.covariate, planted.aligned)
+    assert gm.GraphRegression().fit(planted.covariate, planted.graphs).loss_ <= 1.01 * ideal.loss_
+
+
+def test_rows_are_never_paired_by_a_guess():
+    x = np.arange(6.0)
+    graphs = x[:, None, None] * np.ones((6, 2, 2))
+
+    def slope(covariates, names=None):
+        return gm.GraphRegression().fit(covariates, gm.Population(graphs, names=names)).coef_.mean()
+
+    letters = pd.Series(x, list("abcdef"))
+    assert slope({"x": letters[::-1]}, "abcdef") == pytest.approx(1)
+    assert slope(pd.Series(x, [9, 4, 7, 1, 0, 3]), "abcdef") == pytest.approx(1)
+    assert slope(pd.Series(x).rename_axis("id"), [5, 4, 3, 2, 1, 0]) == pytest.approx(-1)
+    with pytest.raises(ValueError, match="may count rows or hold the graphs' names"):
+        slope(pd.Series(x), [5, 4, 3, 2, 1, 0])
+    with pytest.raises(ValueError, match="no row for graph 'a'"):
+        slope(pd.Series(x, pd.date_range("2020", periods=6)), "abcdef")
+    with pytest.raises(ValueError, match="different indexes"):
+        slope({"x": letters, "y": letters[::-1] ** 2})
 
 
 def test_node_attributes_are_regressed_too(rng):
@@ -127,6 +157,11 @@ def test_undirected_graphs_get_exactly_symmetric_predictions(rng):
         (lambda t: t.assign(day=[1.5] * 11 + ["x"]), "beside text such as 'x'"),
         (lambda t: t.assign(day=pd.date_range("2020", periods=12)), "holds times"),
         (lambda t: t[["day", "day"]], "same name"),
+        (lambda t: t.assign(day=[[1]] * 12), "not one value"),
+        (
+            lambda t: t.assign(day=pd.Categorical([pd.NaT, *pd.date_range("2020", periods=11)])),
+            "missing",
+        ),
         (lambda t: t[[]], "no covariates"),
         (lambda t: np.ones((12, 2, 2)), "one row for each graph"),
     ],

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "graphmetry/core/progress.hpp"
 #include "graphmetry/core/random.hpp"
@@ -47,6 +48,8 @@ class AlignAndCompute {
   class BestAlignment;
 
   void search(Model& model);
+  void search_on(Model& model);
+  void grow(const Model& model, std::vector<Index> order, Random random);
   void anneal(Model& model, Random random, BestAlignment& best);
   void refine(Model& model, FitSummary& summary);
   [[nodiscard]] double share(double usual) const;

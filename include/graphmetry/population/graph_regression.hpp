@@ -28,8 +28,8 @@ struct GraphRegressionResult : FitSummary {
   double r2 = 0;                 ///< 1 - loss / mean_only.variance; NaN if that variance is 0.
 };
 
-/// Least-squares regression of unlabelled graphs on covariates (Calissano, Feragen and Vantini). It
-/// starts from the alignment of the Fréchet mean, so its loss is at most the mean's variance.
+/// Least-squares regression of unlabelled graphs on covariates (Calissano, Feragen and Vantini).
+/// One start is the alignment of the Fréchet mean, so its loss is at most the mean's variance.
 /// @throws std::invalid_argument as `frechet_mean` does, and for covariates that are not finite,
 ///   not one row a graph, or linearly dependent while `ridge` is 0.
 [[nodiscard]] GraphRegressionResult graph_regression(const Covariates& covariates,

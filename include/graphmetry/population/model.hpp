@@ -1,5 +1,10 @@
 #pragma once
 
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
 #include "graphmetry/core/linalg.hpp"
 #include "graphmetry/core/types.hpp"
 
@@ -35,6 +40,19 @@ class Model {
   virtual double refit(const Matrix& sums, double stretch) = 0;
 
   [[nodiscard]] virtual double penalty() const { return 0; }
+
+  /// For a model whose targets may differ widely: the graphs, by how far their targets are likely
+  /// to be from that of `centre`, or from the middle of all. If that is not empty, a start is also
+  /// built up outwards from there, with models that `reweighted` gives.
+  [[nodiscard]] virtual std::vector<Index> outwards_from(std::optional<Index> /*centre*/) const {
+    return {};
+  }
+
+  /// A model of the same kind for weights that sum to 1, most of which may be 0.
+  [[nodiscard]] virtual std::unique_ptr<Model> reweighted(
+      std::span<const double> /*weights*/) const {
+    return nullptr;
+  }
 };
 
 }  // namespace graphmetry

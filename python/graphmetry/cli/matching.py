@@ -48,7 +48,9 @@ def match(a: Path, b: Path, start: Path | None = None, **options: Any) -> Report
     first, second = read_array(a), read_array(b)
     found = matching.match(first, second, start=read_optional(start), **options)
     proof = "proved optimal" if found.optimal else "not proved optimal"
-    if not found.optimal and found.lower_bound > 0:
+    if options.get("matcher") == "identity":
+        proof = "with the nodes as they are"
+    elif not found.optimal and found.lower_bound > 0:
         proof += f"; none is below {found.lower_bound:.6g}"
     summary = {
         "Graphs": f"{len(first)} and {len(second)} nodes",

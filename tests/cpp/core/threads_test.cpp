@@ -70,7 +70,9 @@ TEST(ParallelFor, KeepsReportingWhileOnlyAHelperWorks) {
   });
   const auto body = [&](Index /*item*/, int worker) {
     while (worker == 0 && !helper_started) std::this_thread::yield();
-    for (helper_started = true; worker != 0;) monitor.poll();
+    if (worker == 0) return;
+    helper_started = true;
+    while (true) monitor.poll();
   };
   EXPECT_REJECTS(parallel_for(2, 2, monitor, body), "from the callback");
 }

@@ -59,7 +59,7 @@ TEST(Swaps, EachScanFindsTheBestAllowedSwapAndEachSwapGainsWhatItSaid) {
         for (int step = 0; step < 2; ++step) {
           const double before = objective(pair.problem, p);
           const double tolerance = 1e-5 * (size + std::abs(before));
-          ASSERT_NEAR(placement.value(), before, tolerance);
+          ASSERT_NEAR(pair.problem.value(p), before, tolerance);
           double best = -std::numeric_limits<double>::infinity();
           for (const auto& [r, s] : allowed) {
             best = std::max(best, objective(pair.problem, swapped(p, r, s)) - before);
@@ -70,7 +70,14 @@ TEST(Swaps, EachScanFindsTheBestAllowedSwapAndEachSwapGainsWhatItSaid) {
           ASSERT_NEAR(swap.gain, best, tolerance);
           placement.apply(swap);
           p = swapped(p, swap.first, swap.second);
-          ASSERT_NEAR(placement.value(), before + best, tolerance);
+          ASSERT_NEAR(objective(pair.problem, p), before + best, tolerance);
+          Placement fresh;
+          fresh.reset(pair.problem, p, monitor);
+          for (int i = 0; i < size; ++i) {
+            const int node = p[random.below(2) == 0 ? i : pair.problem.role_mates(i)[0]];
+            const float expected = fresh.field()[node][i];
+            ASSERT_NEAR(placement.field()[node][i], expected, 1e-5 * (size + std::abs(expected)));
+          }
         }
       }
     }
