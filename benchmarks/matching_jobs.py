@@ -36,7 +36,7 @@ def pairs(context: Context) -> Iterator[Row]:
     graphs = np.load(context.data("football/football_ppn.npy"))
     if context.seed:
         graphs = np.random.default_rng(context.seed).permutation(graphs)
-    calls = list(itertools.pairwise(graphs))
+    calls = list(itertools.pairwise(graphs)) * 10  # Long enough to outlast a busy moment.
     exact = timed(partial(gm.match, matcher="exact"), calls)
     optima = np.array([found.distance**2 for found in exact.results])
 

@@ -28,6 +28,8 @@ def is_networkx(value: object) -> bool:
 
 def as_floats(values: Any, label: str) -> Floats:
     """Contiguous float64, copied only if it must be. Masked entries become NaN."""
+    if type(values) is np.ndarray and values.dtype == np.float64:
+        return np.asarray(values, order="C")
     try:
         array = np.asanyarray(values)
         if array.dtype.kind in "biufO":

@@ -24,6 +24,9 @@ constexpr double kStretch = 1.9;
 constexpr double kAnnealShare = 0.005;
 constexpr double kRefineShare = 0.025;
 constexpr int kStillRoundsToStop = 3;
+// A model that removes this part of the last one's objective has more ways to go wrong.
+constexpr double kStrongEffect = 0.1;
+constexpr int kStartsForStrongEffect = 3;
 
 std::vector<double> normalised_weights(const Population& graphs, std::span<const double> given) {
   std::vector<double> weights(given.begin(), given.end());
@@ -75,6 +78,7 @@ class AlignAndCompute::BestAlignment {
     objective_ = objective;
     seatings_ = seatings;
   }
+  [[nodiscard]] double objective() const { return objective_; }
   [[nodiscard]] bool is_perfect() const { return objective_ == 0; }
   [[nodiscard]] const std::vector<int>& seatings() const { return seatings_; }
 
@@ -124,6 +128,7 @@ FitSummary AlignAndCompute::fit(Model& model) {
     number_null_nodes(summary.permutations.back(), graphs_[g].shape.nodes);
   }
   ++fits_;
+  last_objective_ = summary.loss_history.back();
   return summary;
 }
 
@@ -165,16 +170,21 @@ void AlignAndCompute::search_on(Model& model) {
   anneal(model, random, best);
 
   // Aligning all graphs to one mean hides a strong effect, and annealing does not bring it back.
-  for (int start = 0; start < options_.n_init && !best.is_perfect(); ++start) {
+  const auto starts = [&] {
+    const bool strong = best.objective() < (1 - kStrongEffect) * last_objective_;
+    return Index{options_.n_init} + (strong ? kStartsForStrongEffect : 0);
+  };
+  for (Index start = 0; start < starts() && !best.is_perfect(); ++start) {
     const Random stream = random.stream(start);
     std::vector<Index> order = model.outwards_from(
         start == 0 ? std::nullopt : std::optional(draw_graph(weights(), stream)));
     if (order.empty()) break;
-    monitor_.begin(concat("growing start ", start + 1, " of ", options_.n_init), 0);
+    monitor_.begin(concat("growing start ", start + 1), 0);
     grow(model, std::move(order), stream);
     const double grown = sample_->round(model);
     best.offer(grown, sample_->seatings());
-    if (start > 0 || clearly_below(grown, inherited)) anneal(model, stream, best);
+    if (clearly_below(grown, inherited) || (start > 0 && start < options_.n_init))
+      anneal(model, stream, best);
   }
   sample_->seat_as_given();
   best.offer(sample_->round(model), sample_->seatings());

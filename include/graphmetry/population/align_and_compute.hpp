@@ -60,6 +60,7 @@ class AlignAndCompute {
   Monitor monitor_;
   std::unique_ptr<AlignedSample> sample_;
   int fits_ = 0;
+  double last_objective_ = 0;
 };
 
 }  // namespace graphmetry
