@@ -20,6 +20,9 @@ constexpr int kProvedIfSparse = 18;
 /// Up to this size swaps alone do better than starting from a relaxation.
 constexpr int kOnlySwapped = 16;
 
+/// A search for less than this part of a full match stops at an alignment that is locked in place.
+constexpr double kBriefWork = 0.2;
+
 // The budgets below are those of one full match at an effort of 1.
 
 constexpr double kProofSteps = 1e9;
@@ -105,8 +108,17 @@ class AutoMatcher final : public Matcher {
       best.raise_bound(best.squared_distance());
       return;
     }
-    if (task.warm || size <= kOnlySwapped)
+    const bool brief = task.share < 1 && work < kBriefWork;
+    if (task.warm || size <= kOnlySwapped) {
       swaps_.polish(problem_, best.permutation(), best, monitor);
+      if (brief && swaps_.is_locked(problem_, best)) return;
+    } else if (brief) {
+      // With little noise, the signatures nearly settle it.
+      const Random stream = random.stream(1);
+      swaps_.polish(problem_, graduated_assignment(problem_, quench(2, 0.01), stream, monitor),
+                    best, monitor);
+      if (swaps_.is_locked(problem_, best)) return;
+    }
     if (size > kOnlySwapped) {
       relax(task.share >= 1 ? thorough_coolings(size, work)
                             : occasional_cooling(size, work, task.warm, random),

@@ -1,6 +1,8 @@
 #include "graphmetry/match/canonical_order.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <optional>
 #include <tuple>
 #include <utility>
 
@@ -184,9 +186,48 @@ class OrderSearch {
   Index step_limit_ = 0;
 };
 
+/// Orders the nodes by their heaviest edges, if that tells apart all but the null nodes, as it does
+/// in most graphs with continuous weights. It needs no ranks, which take far longer.
+std::optional<Permutation> order_by_heaviest_edges(const GraphView& graph) {
+  struct Key {
+    bool valued = false;
+    int role = 0;
+    double heaviest_out = 0;
+    double second_out = 0;
+    double heaviest_in = 0;
+    auto operator<=>(const Key&) const = default;  // NOLINT(modernize-use-nullptr)
+  };
+  const GraphShape shape = graph.shape;
+  std::vector<Key> keys(shape.nodes);
+  for (int i = 0; i < shape.nodes; ++i) {
+    double heaviest = 0;
+    double second = 0;
+    for (int j = 0; j < shape.nodes; ++j) {
+      for (int layer = 0; layer < shape.edge_dim; ++layer) {
+        const double weight = std::abs(graph.edge(i, j)[layer]);
+        second = std::max(second, std::min(heaviest, weight));
+        heaviest = std::max(heaviest, weight);
+        keys[j].heaviest_in = std::max(keys[j].heaviest_in, weight);
+      }
+    }
+    keys[i] = {false, graph.role(i), heaviest, second, keys[i].heaviest_in};
+  }
+  for (int i = 0; i < shape.nodes; ++i) {
+    keys[i].valued = keys[i].heaviest_out > 0 || keys[i].heaviest_in > 0 ||
+                     std::any_of(graph.node(i), graph.node(i) + shape.node_dim,
+                                 [](double value) { return value != 0; });
+  }
+  Permutation order = identity_permutation(shape.nodes);
+  std::ranges::stable_sort(order, [&](int i, int j) { return keys[j] < keys[i]; });
+  const auto tied = [&](int i, int j) { return keys[i].valued && keys[i] == keys[j]; };
+  if (std::ranges::adjacent_find(order, tied) != order.end()) return std::nullopt;
+  return order;
+}
+
 }  // namespace
 
 Permutation canonical_order(const GraphView& graph, Monitor& monitor) {
+  if (std::optional<Permutation> order = order_by_heaviest_edges(graph)) return std::move(*order);
   const ColouredGraph coloured = colour(graph, monitor);
   OrderSearch search(coloured, monitor);
   std::vector<Component> components;

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "kernels/products.hpp"
+#include "match/node_pairs.hpp"
 #include "match/ranges.hpp"
 
 namespace graphmetry {
@@ -97,6 +98,11 @@ void Placement::descend(Monitor& monitor) {
     }
     if (!moved) return;
   }
+}
+
+bool Placement::all_swaps_lose(float margin) const {
+  return !find_node_pair(problem_->size(),
+                         [&](int r, int s) { return kernels::swap_gain(state_, r, s) >= -margin; });
 }
 
 }  // namespace graphmetry

@@ -23,6 +23,9 @@ class Placement {
     return std::span(state_.node_at).first(problem_->size());
   }
 
+  /// Whether every swap lowers the objective by more than `margin`.
+  [[nodiscard]] bool all_swaps_lose(float margin) const;
+
   /// The gradient of the objective at this permutation, node by slot.
   [[nodiscard]] const kernels::Square& field() const { return state_.field; }
 

@@ -48,6 +48,7 @@ void Problem::load(const MatchTask& task, double node_weight, Monitor& monitor) 
   // The largest product of two entries becomes about 1, unless the linear term would overflow.
   const double unit =
       std::max(target_range * graph_range, 1e-12 * gather_node_terms(task, node_weight));
+  unit_ = 2 * unit;
   const double scale = unit > 0 ? 1 / unit : 0;
   if (used_ > 0) {
     fill_side(task.target, &Layer::target, &View::target, scale * graph_range);

@@ -37,6 +37,9 @@ class Problem {
   /// The objective, summed in double precision so that small weights count beside huge ones.
   [[nodiscard]] double value(std::span<const int> p) const;
 
+  /// How far the squared distance falls when the objective rises by 1.
+  [[nodiscard]] double unit() const { return unit_; }
+
   /// +1 for a symmetric view and -1 for an antisymmetric one.
   [[nodiscard]] float parity(int view) const { return view < symmetric_views_ ? 1.0F : -1.0F; }
 
@@ -71,6 +74,7 @@ class Problem {
   void group_roles(std::span<const int> roles);
 
   int size_ = 0;
+  double unit_ = 0;
   std::vector<Layer> layers_;
   std::vector<kernels::View> views_;
   std::vector<SparseView> sparse_views_;

@@ -73,6 +73,14 @@ void SwapSearch::polish(const Problem& problem, std::span<const int> start, Incu
   best.offer(placement.permutation());
 }
 
+bool SwapSearch::is_locked(const Problem& problem, const Incumbent& best) const {
+  const Placement& placement = workers_[0].placement;
+  const double of_two_nodes = 4 * best.squared_distance() / problem.size();
+  return problem.unit() > 0 && std::ranges::equal(placement.permutation(), best.permutation()) &&
+         placement.all_swaps_lose(
+             static_cast<float>(std::min(1e30, of_two_nodes / problem.unit())));
+}
+
 void SwapSearch::conceive(const Problem& problem, Random& random, Permutation& child) const {
   const auto movable = static_cast<int>(problem.movable().size());
   const auto members = static_cast<int>(pool_.size());

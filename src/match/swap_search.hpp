@@ -18,6 +18,10 @@ class SwapSearch {
   void polish(const Problem& problem, std::span<const int> start, Incumbent& best,
               Monitor& monitor);
 
+  /// Whether the last `polish` ended at the incumbent, and any swap would add more to the squared
+  /// distance than two typical nodes now contribute. A better alignment is then very unlikely.
+  [[nodiscard]] bool is_locked(const Problem& problem, const Incumbent& best) const;
+
   /// Searches on from the incumbent for about `steps` swaps, each of which costs O(n^2).
   void run(const Problem& problem, double steps, Random& random, Incumbent& best, Monitor& monitor);
 
