@@ -193,7 +193,7 @@ void AlignAndCompute::search_on(Model& model) {
 
 /// Takes the graphs in a few at a time, aligning each to what those before it predict.
 void AlignAndCompute::grow(const Model& model, std::vector<Index> order, Random random) {
-  std::ranges::stable_partition(order, [&](Index g) { return weights()[g] > 0; });
+  std::stable_partition(order.begin(), order.end(), [&](Index g) { return weights()[g] > 0; });
   const Matrix reference = sample_->aligned(order[0]);
   std::vector<double> taken(order.size());
   taken[order[0]] = 1;
