@@ -110,7 +110,7 @@ std::span<const double> AlignAndCompute::weights() const { return sample_->weigh
 
 FitSummary AlignAndCompute::fit(Model& model) {
   const bool labelled = options_.match.matcher == MatcherKind::identity;
-  if (!labelled) fits_ == 0 ? search(model) : search_on(model);
+  if (!labelled) search(model);
   // Sums of differences from one of the graphs lose no digits to a common offset.
   model.reset(sample_->aligned(std::ranges::max_element(weights()) - weights().begin()));
   FitSummary summary;
@@ -140,6 +140,18 @@ double AlignAndCompute::share(double usual) const {
 void AlignAndCompute::search(Model& model) {
   const Random random = Random(options_.match.random_state).stream(fits_);
   BestAlignment best;
+  if (fits_ == 0) {
+    search_afresh(model, random, best);
+  } else {
+    search_on(model, random, best);
+  }
+  // The nodes may correspond already, and then no search should end worse than that.
+  sample_->seat_as_given();
+  best.offer(sample_->round(model), sample_->seatings());
+  sample_->seatings() = best.seatings();
+}
+
+void AlignAndCompute::search_afresh(Model& model, Random random, BestAlignment& best) {
   for (int start = 0; start < options_.n_init && !best.is_perfect(); ++start) {
     sample_->seat_canonically();
     monitor_.begin(concat("start ", start + 1, " of ", options_.n_init),
@@ -154,15 +166,9 @@ void AlignAndCompute::search(Model& model) {
     best.offer(sample_->round(model, &to_reference), sample_->seatings());
     anneal(model, stream, best);
   }
-  // The nodes may correspond already, and then no search should end worse than that.
-  sample_->seat_as_given();
-  best.offer(sample_->round(model), sample_->seatings());
-  sample_->seatings() = best.seatings();
 }
 
-void AlignAndCompute::search_on(Model& model) {
-  const Random random = Random(options_.match.random_state).stream(fits_);
-  BestAlignment best;
+void AlignAndCompute::search_on(Model& model, Random random, BestAlignment& best) {
   model.reset(sample_->aligned(draw_graph(weights(), random)));
   const double inherited = sample_->round(model);
   best.offer(inherited, sample_->seatings());
@@ -186,9 +192,6 @@ void AlignAndCompute::search_on(Model& model) {
     if (clearly_below(grown, inherited) || (start > 0 && start < options_.n_init))
       anneal(model, stream, best);
   }
-  sample_->seat_as_given();
-  best.offer(sample_->round(model), sample_->seatings());
-  sample_->seatings() = best.seatings();
 }
 
 /// Takes the graphs in a few at a time, aligning each to what those before it predict.

@@ -48,7 +48,8 @@ class AlignAndCompute {
   class BestAlignment;
 
   void search(Model& model);
-  void search_on(Model& model);
+  void search_afresh(Model& model, Random random, BestAlignment& best);
+  void search_on(Model& model, Random random, BestAlignment& best);
   void grow(const Model& model, std::vector<Index> order, Random random);
   void anneal(Model& model, Random random, BestAlignment& best);
   void refine(Model& model, FitSummary& summary);
