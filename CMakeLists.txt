@@ -35,7 +35,7 @@ target_include_directories(graphmetry
 target_include_directories(graphmetry SYSTEM PRIVATE ${GRAPHMETRY_OPENBLAS_INCLUDE_DIR})
 target_link_libraries(graphmetry
   PUBLIC Eigen3::Eigen
-  PRIVATE hwy::hwy TBB::tbb ${BLAS_LIBRARIES} Threads::Threads)
+  PRIVATE hwy::hwy TBB::tbb $<BUILD_INTERFACE:nanoflann::nanoflann> ${BLAS_LIBRARIES} Threads::Threads)
 
 if(GRAPHMETRY_BUILD_PYTHON)
   add_subdirectory(bindings)

@@ -6,7 +6,8 @@ BIN := .venv/bin
 export CCACHE_BASEDIR := $(CURDIR)
 
 BUILD_PACKAGES := g++ cmake ninja-build ccache python3-dev python3-venv \
-                  libeigen3-dev libhwy-dev libtbb-dev libopenblas-dev libgtest-dev libbenchmark-dev
+                  libeigen3-dev libhwy-dev libtbb-dev libopenblas-dev libnanoflann-dev \
+                  libgtest-dev libbenchmark-dev
 CPP_FILES := $(shell find include src bindings tests benchmarks examples -name '*.[ch]pp')
 BUILD_FILES := CMakeLists.txt $(wildcard cmake/* bindings/CMakeLists.txt)
 EXTENSION_SOURCES := $(filter include/% src/% bindings/%,$(CPP_FILES)) $(BUILD_FILES)

@@ -86,5 +86,8 @@ void bind_core(nb::module_& module);
 void bind_graphs(nb::module_& module);
 void bind_match(nb::module_& module);
 void bind_population(nb::module_& module);
+void bind_signal_graphs(nb::module_& module);
+void bind_signal_solves(nb::module_& module);
+void bind_signal_spectra(nb::module_& module);
 
 }  // namespace graphmetry::bindings

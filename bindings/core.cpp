@@ -25,4 +25,7 @@ NB_MODULE(_core, module) {
   graphmetry::bindings::bind_graphs(module);
   graphmetry::bindings::bind_match(module);
   graphmetry::bindings::bind_population(module);
+  graphmetry::bindings::bind_signal_graphs(module);
+  graphmetry::bindings::bind_signal_solves(module);
+  graphmetry::bindings::bind_signal_spectra(module);
 }

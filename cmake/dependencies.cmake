@@ -4,9 +4,10 @@ include(FetchContent)
 function(graphmetry_missing name)
   message(FATAL_ERROR
     "graphmetry needs ${name}. Install its libraries with one of:\n"
-    "  apt install libeigen3-dev libhwy-dev libtbb-dev libopenblas-dev libgtest-dev libbenchmark-dev\n"
-    "  brew install eigen highway tbb openblas googletest google-benchmark\n"
-    "  conda install -c conda-forge eigen libhwy tbb-devel openblas gtest benchmark\n")
+    "  apt install libeigen3-dev libhwy-dev libtbb-dev libopenblas-dev libnanoflann-dev"
+    " libgtest-dev libbenchmark-dev\n"
+    "  brew install eigen highway tbb openblas nanoflann googletest google-benchmark\n"
+    "  conda install -c conda-forge eigen libhwy tbb-devel openblas nanoflann gtest benchmark\n")
 endfunction()
 
 # Further arguments are cache settings for the library's own build, as NAME=VALUE.
@@ -60,6 +61,14 @@ if(NOT TBB_FOUND)
   graphmetry_fetch(onetbb https://github.com/oneapi-src/oneTBB/archive/refs/tags/v2021.13.0.tar.gz
     3ad5dd08954b39d113dc5b3f8a8dc6dc1fd5250032b7c491eb07aed5c94133e1
     TBB_TEST=OFF TBB_STRICT=OFF TBBMALLOC_BUILD=OFF)
+endif()
+
+# Release 1.4.3 calls itself 1.4.2. Each minor version claims to be incompatible, so none is asked for.
+find_package(nanoflann QUIET CONFIG)
+if(NOT nanoflann_FOUND OR nanoflann_VERSION VERSION_LESS 1.4.2)
+  graphmetry_fetch(nanoflann https://github.com/jlblancoc/nanoflann/archive/refs/tags/v1.5.5.tar.gz
+    fd28045eabaf0e7f12236092f80905a1750e0e6b580bb40eadd64dc4f75d641d
+    NANOFLANN_BUILD_EXAMPLES=OFF NANOFLANN_BUILD_TESTS=OFF)
 endif()
 
 # OpenBLAS is never downloaded: its build takes far longer than everything else together.

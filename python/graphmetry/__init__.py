@@ -1,4 +1,4 @@
-"""Statistics for populations of graphs whose nodes need not correspond."""
+"""Statistics for populations of graphs whose nodes need not correspond, and for signals on a graph."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -8,6 +8,9 @@ _EXPORTS = {
     "_core": ["num_threads", "set_num_threads"],
     "assignment": ["LinearAssignment", "linear_assignment"],
     "estimators": ["ConvergenceWarning", "FrechetMean", "GraphRegression"],
+    "filtering": ["apply_filter", "atoms", "frame_bounds", "synthesize"],
+    "fourier": ["eigenpairs", "fourier_transform", "inverse_fourier_transform"],
+    "graph": ["Graph"],
     "matching": [
         "QuadraticAssignment",
         "Geodesic",
@@ -18,19 +21,40 @@ _EXPORTS = {
         "pairwise_distances",
         "quadratic_assignment",
     ],
+    "neighbors": ["knn_graph", "radius_graph"],
     "population": ["Population"],
+    "recovery": [
+        "Denoised",
+        "Imputed",
+        "SpreadLabels",
+        "denoise",
+        "impute",
+        "interpolate",
+        "solve_laplacian",
+        "spread_labels",
+    ],
+    "reduction": ["Pyramid", "PyramidCoefficients", "kron_reduce", "sparsify"],
+    "stationary": ["SpectralDensity", "WienerFiltered", "estimate_psd", "wiener_filter"],
 }
-_SUBMODULES = ["simulate"]
+_SUBMODULES = ["filters", "simulate"]
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 
 if TYPE_CHECKING:
+    from . import filters as filters
     from . import simulate as simulate
     from ._core import num_threads as num_threads
     from ._core import set_num_threads as set_num_threads
     from .assignment import *  # noqa: F403
     from .estimators import *  # noqa: F403
+    from .filtering import *  # noqa: F403
+    from .fourier import *  # noqa: F403
+    from .graph import Graph as Graph
     from .matching import *  # noqa: F403
+    from .neighbors import *  # noqa: F403
     from .population import Population as Population
+    from .recovery import *  # noqa: F403
+    from .reduction import *  # noqa: F403
+    from .stationary import *  # noqa: F403
 else:
     __all__ = sorted([*_MODULE_OF, *_SUBMODULES])
 

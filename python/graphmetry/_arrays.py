@@ -57,10 +57,10 @@ def edges_and_names(
         return _networkx_edges(graph, label, edge_attributes), list(graph)
     if edge_attributes is not None:
         raise ValueError(f"edge_attributes names NetworkX attributes, but {label} is an array")
-    if is_a(graph, "pandas", "DataFrame"):
-        return _table_edges(graph, label)
     if hasattr(graph, "shape"):
         check_square(graph.shape, label)
+    if is_a(graph, "pandas", "DataFrame"):
+        return table_edges(graph, label)
     if is_sparse(graph):
         # Converted first, so that repeated entries do not add up in a narrow type.
         entries = graph.tocoo(copy=True)
@@ -71,8 +71,8 @@ def edges_and_names(
     return edges, None
 
 
-def _table_edges(table: Any, label: str) -> tuple[Floats, list[Hashable] | None]:
-    check_square(table.shape, label)
+def table_edges(table: Any, label: str) -> tuple[Floats, list[Hashable] | None]:
+    """A square table's values, with its columns in the order of its rows, and their names."""
     rows, columns = list(table.index), list(table.columns)
     unnamed = list(range(len(rows)))
     if unnamed in (rows, columns) and set(rows) != set(columns):
@@ -86,16 +86,24 @@ def _table_edges(table: Any, label: str) -> tuple[Floats, list[Hashable] | None]
     return edges, rows
 
 
-def _networkx_edges(graph: Any, label: str, keys: str | Sequence[str] | None) -> Floats:
-    if keys is not None and not isinstance(keys, str):
-        return np.stack([_networkx_edges(graph, label, key) for key in keys], axis=-1)
-    entries = list(graph.edges(data=keys or "weight", default=1 if keys is None else None))
+def networkx_edge_list(
+    graph: Any, label: str, key: str | None
+) -> tuple[Integers, Integers, Floats]:
+    """Sources, targets and weights. Without a key, an edge has its "weight" or else 1."""
+    entries = list(graph.edges(data=key or "weight", default=1 if key is None else None))
     for source, target, value in entries:
         if value is None:
-            raise ValueError(f"{label}: edge ({source!r}, {target!r}) has no {keys or 'weight'!r}")
+            raise ValueError(f"{label}: edge ({source!r}, {target!r}) has no {key or 'weight'!r}")
     values = as_floats([value for _, _, value in entries], f"the edge weights of {label}")
     place = {node: i for i, node in enumerate(graph)}
     rows, columns = (np.array([place[entry[end]] for entry in entries], int) for end in (0, 1))
+    return rows, columns, values
+
+
+def _networkx_edges(graph: Any, label: str, keys: str | Sequence[str] | None) -> Floats:
+    if keys is not None and not isinstance(keys, str):
+        return np.stack([_networkx_edges(graph, label, key) for key in keys], axis=-1)
+    rows, columns, values = networkx_edge_list(graph, label, keys)
     edges = np.zeros((len(graph), len(graph), *values.shape[1:]))
     np.add.at(edges, (rows, columns), values)
     if not graph.is_directed():

@@ -1,5 +1,6 @@
 """From keyword arguments to the C++ options structs, which hold the defaults."""
 
+import warnings
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -25,7 +26,7 @@ def fill(options: Options, **values: Any) -> Options:
         try:
             setattr(holder, name, value.item() if isinstance(value, np.generic) else value)
         except TypeError:
-            kind = _KINDS[type(getattr(holder, name))]
+            kind = _KINDS.get(type(getattr(holder, name)), "a number of the right kind, or None")
             raise ValueError(f"{name} must be {kind}; got {given!r}") from None
     return options
 
@@ -38,3 +39,28 @@ def _seed(random_state: Any) -> Any:
     if isinstance(random_state, np.random.Generator | np.random.RandomState):
         return int.from_bytes(random_state.bytes(8))
     return random_state
+
+
+def whole(value: Any, name: str) -> int:
+    """An argument that C++ takes as an int."""
+    if not isinstance(value, int | np.integer) or abs(int(value)) > _core.MAX_SPARSE_SIZE:
+        raise ValueError(f"{name} must be {_KINDS[int]}; got {value!r}")
+    return int(value)
+
+
+def real(value: Any, name: str) -> float:
+    if not isinstance(value, int | float | np.integer | np.floating):
+        raise ValueError(f"{name} must be {_KINDS[float]}; got {value!r}")
+    return float(value)
+
+
+def warn_unless(converged: bool, task: str, remedy: str = "raise max_iter") -> None:
+    """For a public function to call directly, so that the warning points at its caller."""
+    if not converged:
+        from sklearn.exceptions import ConvergenceWarning
+
+        message = (
+            f"{task} did not reach its tolerance; {remedy}, or drop the edges that are many orders "
+            "of magnitude weaker than the rest"
+        )
+        warnings.warn(message, ConvergenceWarning, stacklevel=3)

@@ -2,7 +2,20 @@
 
 #include <cblas.h>
 
+#include <optional>
+#include <stdexcept>
+#include <vector>
+
+#include "core/blocks.hpp"
 #include "core/serial_blas.hpp"
+#include "graphmetry/core/error.hpp"
+
+// Debian's OpenBLAS holds LAPACK, but not its C interface. Fortran takes each text's length last.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" void dsyevd_(const char* job, const char* triangle, const blasint* n, double* matrix,
+                        const blasint* stride, double* values, double* work,
+                        const blasint* work_size, blasint* integers, const blasint* integers_size,
+                        blasint* status, std::size_t job_length, std::size_t triangle_length);
 
 namespace graphmetry {
 namespace {
@@ -10,12 +23,19 @@ namespace {
 /// With a factor this thin, BLAS spends longer on packing than a row-by-row sum takes.
 constexpr Eigen::Index kThin = 3;
 
+/// Rows of a tall matrix that one task takes.
+constexpr Index kTallBlock = 512;
+
+/// Below this size LAPACK gains nothing from threads.
+constexpr Index kThreadedSize = 400;
+
+blasint size(Eigen::Index value) { return static_cast<blasint>(value); }
+
 void gemm(CBLAS_TRANSPOSE left_form, const ConstMatrixRef& left, const ConstMatrixRef& right,
-          double kept, MatrixRef& out) {
-  const auto size = [](Eigen::Index value) { return static_cast<blasint>(value); };
+          double kept, MatrixRef out, double factor = 1) {
   const SerialBlas serial;
   cblas_dgemm(CblasRowMajor, left_form, CblasNoTrans, size(out.rows()), size(out.cols()),
-              size(right.rows()), 1.0, left.data(), size(left.outerStride()), right.data(),
+              size(right.rows()), factor, left.data(), size(left.outerStride()), right.data(),
               size(right.outerStride()), kept, out.data(), size(out.outerStride()));
 }
 
@@ -44,6 +64,69 @@ void add_transposed_product(const ConstMatrixRef& left, const ConstMatrixRef& ri
   for (Eigen::Index k = 0; k < left.rows(); ++k) {
     for (Eigen::Index i = 0; i < out.rows(); ++i) out.row(i) += left(k, i) * right.row(k);
   }
+}
+
+void multiply_by_transposed(const ConstFloatMatrixRef& left, const ConstFloatMatrixRef& right,
+                            Eigen::Ref<FloatMatrix> out) {
+  const SerialBlas serial;
+  cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, size(out.rows()), size(out.cols()),
+              size(left.cols()), 1, left.data(), size(left.outerStride()), right.data(),
+              size(right.outerStride()), 0, out.data(), size(out.outerStride()));
+}
+
+void multiply_tall(const ConstMatrixRef& tall, const ConstMatrixRef& right, MatrixRef out,
+                   Monitor& monitor) {
+  const SerialBlas serial;
+  parallel_blocks(tall.rows(), kTallBlock, monitor, [&](Index begin, Index end) {
+    Matrix product(end - begin, out.cols());
+    multiply(tall.middleRows(begin, end - begin), right, product);
+    out.middleRows(begin, end - begin) = product;
+  });
+}
+
+void subtract_tall_product(const ConstMatrixRef& tall, const ConstMatrixRef& right, MatrixRef out,
+                           Monitor& monitor) {
+  if (right.size() == 0) return;
+  const SerialBlas serial;
+  parallel_blocks(tall.rows(), kTallBlock, monitor, [&](Index begin, Index end) {
+    gemm(CblasNoTrans, tall.middleRows(begin, end - begin), right, 1,
+         out.middleRows(begin, end - begin), -1);
+  });
+}
+
+Matrix inner_products(const ConstMatrixRef& left, const ConstMatrixRef& right, Monitor& monitor) {
+  // Each block keeps a sum of its own, and together they must not outgrow the factors.
+  const Index block = std::max({4 * kTallBlock, left.cols(), right.cols()});
+  const SerialBlas serial;
+  std::vector<Matrix> sums(count_blocks(left.rows(), block));
+  parallel_blocks(left.rows(), block, monitor, [&](Index begin, Index end) {
+    Matrix& sum = sums[begin / block];
+    sum.setZero(left.cols(), right.cols());
+    add_transposed_product(left.middleRows(begin, end - begin),
+                           right.middleRows(begin, end - begin), sum);
+  });
+  Matrix total = Matrix::Zero(left.cols(), right.cols());
+  for (const Matrix& sum : sums) total += sum;
+  return total;
+}
+
+Eigenpairs symmetric_eigenpairs(Matrix matrix) {
+  const blasint n = size(matrix.rows());
+  Vector values(n);
+  if (n == 0) return {};
+  std::optional<SerialBlas> serial;
+  if (n < kThreadedSize || num_threads() == 1) serial.emplace();
+  // The sizes that LAPACK's manual asks for, and room for its blocked reduction.
+  const blasint work_size = 1 + 70 * n + 2 * n * n;
+  const blasint integers_size = 3 + 5 * n;
+  Buffer<double> work(work_size);
+  Buffer<blasint> integers(integers_size);
+  blasint status = 0;
+  dsyevd_("V", "L", &n, matrix.data(), &n, values.data(), work.data(), &work_size, integers.data(),
+          &integers_size, &status, 1, 1);
+  if (status != 0) throw std::runtime_error(concat("LAPACK's dsyevd failed with status ", status));
+  matrix.transposeInPlace();
+  return {std::move(values), std::move(matrix)};
 }
 
 }  // namespace graphmetry

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "graphmetry/signal/graph.hpp"
+
+namespace graphmetry {
+
+enum class Missing { refused, allowed };
+
+/// Requires a row for each node and finite values, or NaN where that is allowed.
+void check_signals(const Graph& graph, const ConstMatrixRef& signals,
+                   Missing missing = Missing::refused);
+void check_signals(const Graph& graph, const ConstFloatMatrixRef& signals);
+
+void check_nodes(const Graph& graph, std::span<const int> nodes, std::string_view what);
+
+void check_positive(double value, std::string_view name);
+void check_not_negative(double value, std::string_view name);
+void check_tolerance(double tol);
+
+/// A power of two near the largest magnitude that is not NaN, or 1 if that is 0. Dividing by it is
+/// exact, and keeps sums of squares in range.
+[[nodiscard]] double unit_of(const ConstMatrixRef& values);
+
+}  // namespace graphmetry

@@ -1,0 +1,135 @@
+#include "graphmetry/signal/denoise.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "core/log_search.hpp"
+#include "graphmetry/core/random.hpp"
+#include "graphmetry/core/threads.hpp"
+#include "graphmetry/signal/laplacian.hpp"
+#include "signal/checks.hpp"
+#include "signal/gaps.hpp"
+#include "signal/total_variation.hpp"
+
+namespace graphmetry {
+namespace {
+
+/// So many values are plenty to choose one strength from.
+constexpr Index kValuesToChooseBy = 50'000;
+
+/// Evenly spread signals, at a size of about 1.
+Matrix sample_of(const ConstMatrixRef& signals, double unit) {
+  const Index count = std::clamp<Index>(kValuesToChooseBy / signals.rows(), 1, signals.cols());
+  return signals(Eigen::all, Eigen::seqN(0, count, signals.cols() / count)) / unit;
+}
+
+double mean_degree(const Graph& graph) {
+  const double mean = graph.degrees().mean();
+  return mean > 0 ? mean : 1;
+}
+
+Solution smooth(const Graph& graph, const ConstMatrixRef& signals, double strength,
+                const SolveOptions& options, Monitor& monitor) {
+  return fit_known_values(graph, signals, {graph.options().laplacian, 0, 1 / strength}, options,
+                          monitor);
+}
+
+/// Minimises |y - H y|^2 / trace(I - H)^2 (Golub, Heath and Wahba). The trace comes from smoothing
+/// random signs that have the signals' gaps.
+double cross_validate(const Graph& graph, const ConstMatrixRef& signals,
+                      const DenoiseOptions& options, Monitor& monitor) {
+  constexpr Index kProbeValues = 8000;
+  const Matrix sample = sample_of(signals, unit_of(signals));
+  const Index count = sample.cols();
+  const Index probes = count * std::clamp<Index>(kProbeValues / sample.size(), 1, 31);
+  Random random(options.random_state);
+  Matrix both(sample.rows(), count + probes);
+  for (Index node = 0; node < both.rows(); ++node) {
+    for (Index c = 0; c < both.cols(); ++c) {
+      const double value = sample(node, c % count);
+      both(node, c) = c < count || std::isnan(value) ? value : random.below(2) * 2 - 1;
+    }
+  }
+  SolveOptions rough = options;
+  rough.tol = std::max(options.tol, 1e-6);
+  const auto score = [&](double strength) {
+    const Matrix removed = both - smooth(graph, both, strength, rough, monitor).values;
+    const auto sum_known = [](const auto& terms) { return terms.isNaN().select(0, terms).sum(); };
+    const double trace =
+        sum_known(removed.rightCols(probes).array() * both.rightCols(probes).array());
+    return trace > 0 ? sum_known(removed.leftCols(count).array().square()) / (trace * trace) : 0;
+  };
+  const double unit =
+      graph.options().laplacian == Laplacian::normalized ? 1 : 1 / mean_degree(graph);
+  return minimize_on_log_scale(score, {4 * unit, 3, 1e-2 * unit, 1e8 * unit});
+}
+
+/// From the median difference across an edge, which few jumps hardly change.
+double noise_level(const Graph& graph, const Matrix& signals) {
+  constexpr double kMedianOfNormal = 0.6744897501960817;
+  std::vector<double> differences;
+  for (int node = 0; node < graph.n_nodes(); ++node) {
+    graph.weights().for_row(node, [&](int other, double /*weight*/) {
+      for (Index c = 0; other > node && c < signals.cols(); ++c) {
+        differences.push_back(std::abs(signals(node, c) - signals(other, c)));
+      }
+    });
+  }
+  if (differences.empty()) return 0;
+  const auto middle = differences.begin() + std::ssize(differences) / 2;
+  std::nth_element(differences.begin(), middle, differences.end());
+  return *middle / (kMedianOfNormal * std::numbers::sqrt2);
+}
+
+/// Stein's estimate, in which the degrees of freedom are the flat pieces (Tibshirani and Taylor).
+double least_risk(const Graph& graph, const TotalVariation& solver, const ConstMatrixRef& signals,
+                  Monitor& monitor) {
+  const double unit = unit_of(signals);
+  const Matrix sample = sample_of(signals, unit);
+  const double noise = noise_level(graph, sample);
+  if (noise == 0) return 0;
+  const auto risk = [&](double strength) {
+    Vector risks(sample.cols());
+    parallel_for(sample.cols(), monitor, [&](Index c) {
+      const TotalVariation::Fit fit = solver.fit(sample.col(c), strength);
+      risks[c] = (fit.values - sample.col(c)).squaredNorm() +
+                 2 * noise * noise * static_cast<double>(fit.pieces);
+    });
+    return risks.sum();
+  };
+  const double start = 3 * noise / mean_degree(graph);
+  return unit * minimize_on_log_scale(risk, {start, 1.6, start / 100, start * 100});
+}
+
+}  // namespace
+
+DenoiseResult denoise(const Graph& graph, const ConstMatrixRef& signals,
+                      const DenoiseOptions& options, const Progress& progress) {
+  const bool quadratic = options.penalty == Penalty::tikhonov;
+  if (!quadratic) graph.require_positive("total variation");
+  graph.require_laplacian();
+  check_signals(graph, signals, quadratic ? Missing::allowed : Missing::refused);
+  if (options.strength) check_not_negative(*options.strength, "strength");
+  if (signals.cols() == 0) return {{signals}, options.strength.value_or(std::nan(""))};
+  Monitor monitor(progress);
+  if (!options.strength) monitor.begin("choosing the strength", 0);
+  if (quadratic) {
+    const double strength =
+        options.strength ? *options.strength : cross_validate(graph, signals, options, monitor);
+    monitor.begin("denoising", signals.cols());
+    return {smooth(graph, signals, strength, options, monitor), strength};
+  }
+  const TotalVariation solver(graph, monitor);
+  const double strength =
+      options.strength ? *options.strength : least_risk(graph, solver, signals, monitor);
+  DenoiseResult result{{signals}, strength};
+  monitor.begin("denoising", signals.cols());
+  parallel_for(result.strength > 0 ? signals.cols() : 0, monitor, [&](Index c) {
+    result.values.col(c) = solver.fit(signals.col(c), result.strength).values;
+    monitor.advance();
+  });
+  return result;
+}
+
+}  // namespace graphmetry

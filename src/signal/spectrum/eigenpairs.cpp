@@ -1,0 +1,115 @@
+#include "graphmetry/signal/eigenpairs.hpp"
+
+#include <cmath>
+
+#include "graphmetry/core/error.hpp"
+#include "graphmetry/signal/laplacian.hpp"
+#include "signal/checks.hpp"
+#include "signal/graph_cache.hpp"
+#include "signal/spectrum/block_iteration.hpp"
+
+namespace graphmetry {
+namespace {
+
+/// The full basis is quicker for so few nodes, or for more than this share of the eigenvectors.
+constexpr int kFewNodes = 160;
+constexpr int kNodesPerVector = 8;
+
+/// The iteration holds about five numbers of 8 bytes for each that it returns.
+constexpr Index kMostEntries = 1'000'000'000;
+
+void fix_signs(MatrixRef vectors) {
+  // Symmetry makes entries equally large, and rounding must not choose between them.
+  constexpr double kTie = 1 - 1e-5;
+  Eigen::RowVectorXd largest = Eigen::RowVectorXd::Zero(vectors.cols());
+  for (Index row = 0; row < vectors.rows(); ++row)
+    largest = largest.cwiseMax(vectors.row(row).cwiseAbs());
+  Eigen::RowVectorXd signs = Eigen::RowVectorXd::Zero(vectors.cols());
+  for (Index row = vectors.rows() - 1; row >= 0; --row) {
+    for (Index c = 0; c < vectors.cols(); ++c) {
+      if (std::abs(vectors(row, c)) >= kTie * largest[c])
+        signs[c] = std::copysign(1, vectors(row, c));
+    }
+  }
+  vectors.array().rowwise() *= signs.array();
+}
+
+Eigenpairs decompose(const Graph& graph) {
+  const int n = graph.n_nodes();
+  const NullSpace null_space(graph);
+  const SparseMatrix sparse = laplacian(graph);
+  const double scale = lambda_max(graph) > 0 ? lambda_max(graph) : 1;
+  // The null space is moved to -1, apart from all tiny eigenvalues, and then replaced by its exact
+  // vectors.
+  Matrix dense = large_matrix(n, n);
+  for (int row = 0; row < n; ++row) {
+    const int vector = null_space.vector_of(row);
+    for (int column = 0; column < n; ++column) {
+      const bool shared = vector >= 0 && null_space.vector_of(column) == vector;
+      dense(row, column) = shared ? -null_space.entry(row) * null_space.entry(column) : 0;
+    }
+    sparse.for_row(row, [&](int column, double value) { dense(row, column) += value / scale; });
+  }
+  Eigenpairs pairs = symmetric_eigenpairs(std::move(dense));
+  pairs.values = pairs.values.cwiseMax(0).cwiseMin(1) * scale;
+  pairs.vectors.leftCols(null_space.dimension()) = null_space.basis(null_space.dimension());
+  fix_signs(pairs.vectors);
+  return pairs;
+}
+
+}  // namespace
+
+const Eigenpairs& fourier_basis(const Graph& graph) {
+  require(graph.n_nodes() <= kMaxDenseNodes, "the full Fourier basis of ", graph.n_nodes(),
+          " nodes is too large; the limit is ", kMaxDenseNodes, " nodes");
+  return graph.cache().fourier_basis.get([&] { return decompose(graph); });
+}
+
+Eigenpairs eigenpairs(const Graph& graph, int k, const EigenpairsOptions& options,
+                      const Progress& progress) {
+  const int n = graph.n_nodes();
+  const NullSpace null_space(graph);
+  require(k >= 1 && k <= n, "k must be from 1 to the ", n, " nodes; got ", k);
+  check_tolerance(options.tol);
+  require(options.max_iter > 0, "max_iter must be positive; got ", options.max_iter);
+  require(Index{n} * k <= kMostEntries, k, " eigenvectors of ", n,
+          " nodes are too many; the limit is ", kMostEntries, " entries");
+  const int nulls = std::min(k, null_space.dimension());
+  if (k > nulls && (n <= kFewNodes || k > n / kNodesPerVector)) {
+    const Eigenpairs& all = fourier_basis(graph);
+    return {all.values.head(k), all.vectors.leftCols(k)};
+  }
+  Eigenpairs pairs{Vector::Zero(k), large_matrix(n, k)};
+  pairs.vectors.leftCols(nulls) = null_space.basis(nulls);
+  if (k > nulls) {
+    Monitor monitor(progress);
+    const Eigenpairs rest = smallest_eigenpairs(graph, null_space, k - nulls, options, monitor);
+    pairs.values.tail(k - nulls) = rest.values;
+    pairs.vectors.rightCols(k - nulls) = rest.vectors;
+    pairs.converged = rest.converged;
+  }
+  fix_signs(pairs.vectors);
+  return pairs;
+}
+
+Matrix fourier_transform(const Graph& graph, const ConstMatrixRef& basis,
+                         const ConstMatrixRef& signals, const Progress& progress) {
+  check_signals(graph, signals);
+  require(basis.rows() == signals.rows(), "the graph has ", signals.rows(),
+          " nodes, but the basis has ", basis.rows(), " rows");
+  Monitor monitor(progress);
+  return inner_products(basis, signals, monitor);
+}
+
+Matrix inverse_fourier_transform(const ConstMatrixRef& basis, const ConstMatrixRef& coefficients,
+                                 const Progress& progress) {
+  require(basis.cols() == coefficients.rows(), "the basis has ", basis.cols(),
+          " vectors, but there are coefficients for ", coefficients.rows());
+  require(coefficients.allFinite(), "the coefficients must be finite");
+  Monitor monitor(progress);
+  Matrix signals = large_matrix(basis.rows(), coefficients.cols());
+  multiply_tall(basis, coefficients, signals, monitor);
+  return signals;
+}
+
+}  // namespace graphmetry
