@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 HEADER = (
-    "| Job | Time | Quality | Peer | Peer's time | Peer's quality | Ratio |\n"
-    "|---|--:|---|---|--:|---|--:|"
+    "| Job | Time | Quality | Peer | Peer's time | Peer's quality | Ratio | Set-up |\n"
+    "|---|--:|---|---|--:|---|--:|--:|"
 )
 
 
@@ -25,6 +25,7 @@ class MissingDataError(Exception):
 class Runs:
     results: list[Any]
     seconds: list[float]
+    set_up: float | None = None
 
     @property
     def median(self) -> float:
@@ -41,6 +42,16 @@ def timed(function: Callable[..., Any], calls: Iterable[tuple[Any, ...]]) -> Run
     return runs
 
 
+def timed_after_set_up(prepare: Callable[..., Callable[[], Any]], *arguments: Any) -> Runs:
+    """Time what `prepare` returns: once if it is slow, and up to 51 times if it is quick."""
+    prepared = timed(prepare, [arguments])
+    call = prepared.results[0]
+    runs = timed(call, [()])
+    repeats = min(50, int(3 / runs.median) // 2 * 2)
+    seconds = runs.seconds + [timed(call, [()]).median for _ in range(repeats)]
+    return Runs(runs.results, seconds, prepared.median)
+
+
 @dataclass
 class Row:
     job: str
@@ -49,6 +60,8 @@ class Row:
     peer: str = ""
     peer_seconds: float | None = None
     peer_quality: str = ""
+    set_ups: tuple[float | None, ...] = ()
+    """One-time work that the times leave out: ours, and the peer's."""
 
     def __str__(self) -> str:
         def duration(seconds: float) -> str:
@@ -61,7 +74,8 @@ class Row:
                 f"{self.peer_seconds / self.seconds:.3g}",
             )
         cells = [self.job, duration(self.seconds), self.quality, self.peer, peer_time]
-        return f"| {' | '.join([*cells, self.peer_quality, ratio])} |"
+        set_ups = "; ".join(duration(seconds) for seconds in self.set_ups if seconds)
+        return f"| {' | '.join([*cells, self.peer_quality, ratio, set_ups])} |"
 
 
 @dataclass
@@ -78,12 +92,12 @@ class Context:
     def seeds(self, count: int) -> range:
         return range(self.seed * count, (self.seed + 1) * count)
 
-    def peer(self, function: str, calls: Iterable[tuple[Any, ...]]) -> Runs:
-        """Time a function of peers.py, which imports its libraries before the clock starts."""
+    def peer(self, function: str, calls: Iterable[tuple[Any, ...]], file: str = "peers.py") -> Runs:
+        """Time a function of the file, which imports its libraries before the clock starts."""
         # These settings, where a machine has them, would slow the peers' NumPy down.
         slowing = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
         finished = subprocess.run(
-            [self.peers, Path(__file__).with_name("peers.py"), function],
+            [self.peers, Path(__file__).with_name(file), function],
             input=pickle.dumps(list(calls)),
             stdout=subprocess.PIPE,
             env={name: value for name, value in os.environ.items() if name not in slowing},

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import matching_jobs
 import population_jobs
+import signal_jobs
 from harness import HEADER, Context, MissingDataError
 
-JOBS = population_jobs.JOBS | matching_jobs.JOBS
+JOBS = population_jobs.JOBS | matching_jobs.JOBS | signal_jobs.JOBS
 
 
 def main() -> None:
@@ -28,7 +29,7 @@ def main() -> None:
             for row in JOBS[name](context):
                 print(row, flush=True)
         except MissingDataError as error:
-            print(f"| {name} | skipped: {error} | | | | | |", flush=True)
+            print(f"| {name} | skipped: {error} | | | | | | |", flush=True)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/blocks.hpp"
+#include "core/merge_rows.hpp"
 #include "graphmetry/core/error.hpp"
 
 namespace graphmetry {
@@ -38,21 +39,6 @@ bool is_canonical_row(const SparseMatrix& matrix, Index row) {
     previous = column;
   });
   return canonical;
-}
-
-/// Calls `visit(column, a, b)` for each column in either of two sorted rows, with 0 for an absence.
-template <class Visit>
-void merge_rows(const SparseMatrix& a, const SparseMatrix& b, int row, const Visit& visit) {
-  constexpr int kEnd = std::numeric_limits<int>::max();
-  int e = a.starts[row];
-  int f = b.starts[row];
-  while (e < a.starts[row + 1] || f < b.starts[row + 1]) {
-    const int in_a = e < a.starts[row + 1] ? a.columns[e] : kEnd;
-    const int in_b = f < b.starts[row + 1] ? b.columns[f] : kEnd;
-    const double first = in_a <= in_b ? a.values[e++] : 0;
-    const double second = in_b <= in_a ? b.values[f++] : 0;
-    visit(std::min(in_a, in_b), first, second);
-  }
 }
 
 }  // namespace
@@ -141,13 +127,13 @@ SparseMatrix symmetrized(const SparseMatrix& matrix, const Combine& combine, Mon
   const Index block = rows_per_block(matrix.rows(), matrix.entries());
   Buffer<int> lengths(matrix.rows(), 0);
   const auto count = [&](int row) {
-    merge_rows(matrix, other, row, [&](int, double, double) { ++lengths[row]; });
+    merge_rows(matrix, row, other, row, [&](int, double, double) { ++lengths[row]; });
   };
   parallel_rows(matrix.rows(), monitor, count, block);
   SparseMatrix result = with_row_lengths(lengths);
   const auto fill = [&](int row) {
     int place = result.starts[row];
-    merge_rows(matrix, other, row, [&](int column, double own, double mirror) {
+    merge_rows(matrix, row, other, row, [&](int column, double own, double mirror) {
       double value = own;
       if (row < column) value = combine(row, column, own, mirror);
       if (row > column) value = combine(column, row, mirror, own);

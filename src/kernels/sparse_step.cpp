@@ -1,6 +1,7 @@
 #include "kernels/sparse_step.hpp"
 
 #include <algorithm>
+#include <type_traits>
 
 #include "kernels/highway_config.hpp"
 
@@ -16,97 +17,150 @@ namespace {
 
 /// Sums in flight: enough to hide the latency of a multiply-add.
 constexpr Index kSums = 8;
+constexpr Index kLineBytes = 64;
 
-template <class D, class T>
-HWY_INLINE void finish(D d, const Step<T>& step, hn::Vec<D> product, Index row, Index column) {
-  auto sum = hn::Mul(hn::Set(d, step.a), product);
-  sum =
-      hn::MulAdd(hn::Set(d, step.b), hn::LoadU(d, step.x.data + row * step.x.stride + column), sum);
-  if (step.c != 0) {
-    sum = hn::MulAdd(hn::Set(d, step.c), hn::LoadU(d, step.z.data + row * step.z.stride + column),
-                     sum);
+/// How many entries ahead the rows of `x` are fetched.
+constexpr Index kLookAhead = 96;
+
+/// A term whose factor is 0 reads `x`, which is finite and in the cache, so no loop has to ask.
+template <class T>
+struct Terms : Step<T> {
+  explicit Terms(const Step<T>& step)
+      : Step<T>(step), old(step.d != 0 ? Strided<const T>{step.y.data, step.y.stride} : step.x) {
+    if (step.c == 0) this->z = step.x;
   }
-  T* y = step.y.data + row * step.y.stride + column;
-  if (step.d != 0) sum = hn::MulAdd(hn::Set(d, step.d), hn::LoadU(d, y), sum);
-  hn::StoreU(sum, d, y);
+
+  template <class D>
+  HWY_INLINE void finish(D tag, hn::Vec<D> product, Index row, Index column) const {
+    const auto add = [&](T factor, const Strided<const T>& from, hn::Vec<D> sum) HWY_ATTR {
+      return hn::MulAdd(hn::Set(tag, factor), hn::LoadU(tag, from.at(row, column)), sum);
+    };
+    const auto rest =
+        add(this->d, old, add(this->c, this->z, add(this->b, this->x, hn::Zero(tag))));
+    hn::StoreU(hn::MulAdd(hn::Set(tag, this->a), product, rest), tag, this->y.at(row, column));
+  }
+
+  Strided<const T> old;
+};
+
+template <Index kWidth, class T>
+HWY_INLINE void prefetch_row(const T* row) {
+  for (Index byte = 0; byte < kWidth * Index{sizeof(T)}; byte += kLineBytes) {
+    __builtin_prefetch(row + byte / sizeof(T));
+  }
 }
 
-/// One slice for the `kWidth` signals from `column` on, with the vectors along the signals.
+/// The `kWidth` signals from `column` on, with the vectors along the signals.
 template <Index kWidth, class T>
-HWY_INLINE void across_signals(const Sliced<T>& matrix, const Step<T>& step, Index slice,
-                               Index column) {
+HWY_NOINLINE void across_signals(const Sliced<T> matrix, const Terms<T> step, Index begin,
+                                 Index end, Index column) {
   const hn::CappedTag<T, kWidth> d;
   constexpr Index kSize = hn::MaxLanes(d);
   constexpr Index kVectors = kWidth / kSize;
   constexpr Index kRows = kSums / kVectors;
   const T* x = step.x.data + column;
-  const Index rows = std::min(kSliceRows, matrix.rows - slice * kSliceRows);
-  for (Index first = 0; first < rows; first += kRows) {
-    hn::Vec<decltype(d)> sums[kSums];
-    for (auto& sum : sums) sum = hn::Zero(d);
-    for (Index e = matrix.starts[slice] + first; e < matrix.starts[slice + 1]; e += kSliceRows) {
-      HWY_UNROLL(8)
-      for (Index r = 0; r < kRows; ++r) {
-        const auto value = hn::Set(d, matrix.values[e + r]);
-        const T* source = x + matrix.columns[e + r] * step.x.stride;
+  for (Index slice = begin; slice < end; ++slice) {
+    const Index rows = std::min(kSliceRows, matrix.rows - slice * kSliceRows);
+    for (Index first = 0; first < rows; first += kRows) {
+      hn::Vec<decltype(d)> sums[kSums];
+      for (auto& sum : sums) sum = hn::Zero(d);
+      for (Index e = matrix.starts[slice] + first, last = matrix.starts[slice + 1]; e < last;
+           e += kSliceRows) {
         HWY_UNROLL(8)
-        for (Index v = 0; v < kVectors; ++v) {
-          auto& sum = sums[r * kVectors + v];
-          sum = hn::MulAdd(value, hn::LoadU(d, source + v * kSize), sum);
+        for (Index r = 0; r < kRows; ++r) {
+          prefetch_row<kWidth>(x + matrix.columns[e + r + kLookAhead] * step.x.stride);
+          const auto value = hn::Set(d, matrix.values[e + r]);
+          const T* source = x + matrix.columns[e + r] * step.x.stride;
+          HWY_UNROLL(8)
+          for (Index v = 0; v < kVectors; ++v) {
+            auto& sum = sums[r * kVectors + v];
+            sum = hn::MulAdd(value, hn::LoadU(d, source + v * kSize), sum);
+          }
         }
       }
-    }
-    HWY_UNROLL(8)
-    for (Index s = 0; s < kSums; ++s) {
-      const Index r = first + s / kVectors;
-      if (r < rows) finish(d, step, sums[s], slice * kSliceRows + r, column + s % kVectors * kSize);
+      HWY_UNROLL(8)
+      for (Index r = 0; r < kRows; ++r) {
+        if (first + r >= rows) break;
+        const Index row = slice * kSliceRows + first + r;
+        const Index ahead = std::min(row + 2 * kSliceRows, matrix.rows - 1);
+        prefetch_row<kWidth>(step.z.at(ahead, column));
+        prefetch_row<kWidth>(step.y.at(ahead, column));
+        HWY_UNROLL(8)
+        for (Index v = 0; v < kVectors; ++v)
+          step.finish(d, sums[r * kVectors + v], row, column + v * kSize);
+      }
     }
   }
 }
 
 /// Takes the signals from `column` on in groups of `kWidth`, and the rest in smaller groups.
 template <Index kWidth, class T>
-HWY_INLINE void in_groups(const Sliced<T>& matrix, const Step<T>& step, Index slice, Index column) {
+void in_groups(const Sliced<T>& matrix, const Terms<T>& step, Index begin, Index end,
+               Index column) {
   for (; column + kWidth <= step.width; column += kWidth) {
-    across_signals<kWidth>(matrix, step, slice, column);
+    across_signals<kWidth>(matrix, step, begin, end, column);
   }
-  if constexpr (kWidth > 1) {
-    if (column < step.width) in_groups<kWidth / 2>(matrix, step, slice, column);
+  if constexpr (kWidth > 1) in_groups<kWidth / 2>(matrix, step, begin, end, column);
+}
+
+template <class D>
+HWY_INLINE auto load_values(D d, const hn::TFromD<D>* values) {
+  return hn::Load(d, values);
+}
+
+template <class D>
+HWY_INLINE auto load_values(D d, const std::int16_t* values) {
+  const auto whole = hn::PromoteTo(hn::Rebind<std::int32_t, D>(),
+                                   hn::LoadU(hn::Rebind<std::int16_t, D>(), values));
+  if constexpr (std::is_same_v<hn::TFromD<D>, float>) {
+    return hn::ConvertTo(d, whole);
+  } else {
+    return hn::PromoteTo(d, whole);
   }
 }
 
-/// One full slice for one contiguous signal, with the vectors along the rows.
-template <class T>
-HWY_INLINE void across_rows(const Sliced<T>& matrix, const Step<T>& step, Index slice) {
+/// Full slices for one contiguous signal, with the vectors along the rows.
+template <class T, class Value>
+HWY_NOINLINE void across_rows(const Sliced<T> matrix, const Value* values, const Terms<T> step,
+                              Index begin, Index end) {
   const hn::CappedTag<T, kSliceRows> d;
   constexpr Index kSize = hn::MaxLanes(d);
   constexpr Index kVectors = kSliceRows / kSize;
-  hn::Vec<decltype(d)> sums[kVectors];
-  for (auto& sum : sums) sum = hn::Zero(d);
-  for (Index e = matrix.starts[slice]; e < matrix.starts[slice + 1]; e += kSliceRows) {
-    HWY_UNROLL(8)
-    for (Index v = 0; v < kVectors; ++v) {
-      // Separate loads beat the gather instruction on AMD, and on Intel with current microcode.
-      HWY_ALIGN T gathered[kSize];
-      for (Index r = 0; r < kSize; ++r)
-        gathered[r] = step.x.data[matrix.columns[e + v * kSize + r]];
-      sums[v] =
-          hn::MulAdd(hn::Load(d, matrix.values + e + v * kSize), hn::Load(d, gathered), sums[v]);
+  for (Index slice = begin; slice < end; ++slice) {
+    hn::Vec<decltype(d)> sums[kVectors];
+    for (auto& sum : sums) sum = hn::Zero(d);
+    for (Index e = matrix.starts[slice], last = matrix.starts[slice + 1]; e < last;
+         e += kSliceRows) {
+      __builtin_prefetch(matrix.columns + e + kStreamAhead);
+      __builtin_prefetch(values + e + kStreamAhead);
+      HWY_UNROLL(8)
+      for (Index v = 0; v < kVectors; ++v) {
+        // Separate loads beat the gather instruction on AMD, and on Intel with current microcode.
+        HWY_ALIGN T gathered[kSize];
+        for (Index r = 0; r < kSize; ++r)
+          gathered[r] = step.x.data[matrix.columns[e + v * kSize + r]];
+        sums[v] =
+            hn::MulAdd(load_values(d, values + e + v * kSize), hn::Load(d, gathered), sums[v]);
+      }
     }
+    for (Index v = 0; v < kVectors; ++v) step.finish(d, sums[v], slice * kSliceRows + v * kSize, 0);
   }
-  for (Index v = 0; v < kVectors; ++v) finish(d, step, sums[v], slice * kSliceRows + v * kSize, 0);
 }
 
-// The arguments are copies, so that the compiler knows that no store changes them.
+// The loops take copies of their arguments, so that the compiler knows that no store changes them.
 template <class T>
-void run(const Sliced<T> matrix, const Step<T> step, Index begin, Index end) {
-  if (step.x.stride == 1 && step.y.stride == 1 && (step.c == 0 || step.z.stride == 1)) {
-    for (; begin < std::min(end, matrix.rows / kSliceRows); ++begin) {
-      across_rows(matrix, step, begin);
+void run(const Sliced<T>& matrix, const Step<T>& given, Index begin, Index end) {
+  const Terms<T> step(given);
+  if (step.x.stride == 1 && step.y.stride == 1 && step.z.stride == 1) {
+    const Index full = std::clamp(matrix.rows / kSliceRows, begin, end);
+    if (matrix.whole_values != nullptr) {
+      across_rows(matrix, matrix.whole_values, step, begin, full);
+    } else {
+      across_rows(matrix, matrix.values, step, begin, full);
     }
+    begin = full;
   }
-  constexpr Index kWidest = 4 * hn::MaxLanes(hn::ScalableTag<T>());
-  for (; begin < end; ++begin) in_groups<kWidest>(matrix, step, begin, 0);
+  in_groups<4 * hn::MaxLanes(hn::ScalableTag<T>())>(matrix, step, begin, end, 0);
 }
 
 }  // namespace

@@ -35,10 +35,11 @@ Solution smooth(const Graph& graph, const ConstMatrixRef& signals, double streng
                           monitor);
 }
 
-/// Minimises |y - H y|^2 / trace(I - H)^2 (Golub, Heath and Wahba). The trace comes from smoothing
-/// random signs that have the signals' gaps.
-double cross_validate(const Graph& graph, const ConstMatrixRef& signals,
-                      const DenoiseOptions& options, Monitor& monitor) {
+/// Minimises Stein's estimate of the risk of the smoother H, |y - H y|^2 - 2 noise trace(I - H).
+/// Traces come from smoothing random signs that have the signals' gaps, and the noise from what the
+/// lightest smoothing removes. (Generalised cross-validation smooths too little with this H.)
+double tikhonov_strength(const Graph& graph, const ConstMatrixRef& signals,
+                         const DenoiseOptions& options, Monitor& monitor) {
   constexpr Index kProbeValues = 8000;
   const Matrix sample = sample_of(signals, unit_of(signals));
   const Index count = sample.cols();
@@ -53,16 +54,24 @@ double cross_validate(const Graph& graph, const ConstMatrixRef& signals,
   }
   SolveOptions rough = options;
   rough.tol = std::max(options.tol, 1e-6);
-  const auto score = [&](double strength) {
+  const auto removed_by = [&](double strength) -> Matrix {
     const Matrix removed = both - smooth(graph, both, strength, rough, monitor).values;
-    const auto sum_known = [](const auto& terms) { return terms.isNaN().select(0, terms).sum(); };
-    const double trace =
-        sum_known(removed.rightCols(probes).array() * both.rightCols(probes).array());
-    return trace > 0 ? sum_known(removed.leftCols(count).array().square()) / (trace * trace) : 0;
+    return removed.array().isNaN().select(0, removed);
   };
   const double unit =
       graph.options().laplacian == Laplacian::normalized ? 1 : 1 / mean_degree(graph);
-  return minimize_on_log_scale(score, {4 * unit, 3, 1e-2 * unit, 1e8 * unit});
+  const Matrix roughest = removed_by(unit / 2);
+  const double of_probes = roughest.rightCols(probes).squaredNorm();
+  if (of_probes == 0) return unit;
+  // Times the ratio of signals to probes, as the trace needs it.
+  const double noise = roughest.leftCols(count).squaredNorm() / of_probes;
+  const Matrix signs = both.rightCols(probes).array().isNaN().select(0, both.rightCols(probes));
+  const auto risk = [&](double strength) {
+    const Matrix removed = removed_by(strength);
+    return removed.leftCols(count).squaredNorm() -
+           2 * noise * removed.rightCols(probes).cwiseProduct(signs).sum();
+  };
+  return minimize_on_log_scale(risk, {4 * unit, 3, 1e-2 * unit, 1e8 * unit});
 }
 
 /// From the median difference across an edge, which few jumps hardly change.
@@ -83,8 +92,8 @@ double noise_level(const Graph& graph, const Matrix& signals) {
 }
 
 /// Stein's estimate, in which the degrees of freedom are the flat pieces (Tibshirani and Taylor).
-double least_risk(const Graph& graph, const TotalVariation& solver, const ConstMatrixRef& signals,
-                  Monitor& monitor) {
+double total_variation_strength(const Graph& graph, const TotalVariation& solver,
+                                const ConstMatrixRef& signals, Monitor& monitor) {
   const double unit = unit_of(signals);
   const Matrix sample = sample_of(signals, unit);
   const double noise = noise_level(graph, sample);
@@ -116,13 +125,14 @@ DenoiseResult denoise(const Graph& graph, const ConstMatrixRef& signals,
   if (!options.strength) monitor.begin("choosing the strength", 0);
   if (quadratic) {
     const double strength =
-        options.strength ? *options.strength : cross_validate(graph, signals, options, monitor);
+        options.strength ? *options.strength : tikhonov_strength(graph, signals, options, monitor);
     monitor.begin("denoising", signals.cols());
     return {smooth(graph, signals, strength, options, monitor), strength};
   }
   const TotalVariation solver(graph, monitor);
-  const double strength =
-      options.strength ? *options.strength : least_risk(graph, solver, signals, monitor);
+  const double strength = options.strength
+                              ? *options.strength
+                              : total_variation_strength(graph, solver, signals, monitor);
   DenoiseResult result{{signals}, strength};
   monitor.begin("denoising", signals.cols());
   parallel_for(result.strength > 0 ? signals.cols() : 0, monitor, [&](Index c) {

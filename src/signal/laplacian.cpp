@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/blocks.hpp"
+#include "core/merge_rows.hpp"
 #include "graphmetry/core/error.hpp"
 #include "graphmetry/core/random.hpp"
 #include "signal/checks.hpp"
@@ -55,10 +56,35 @@ SparseMatrix build_laplacian(const Graph& graph, Monitor& monitor) {
   return result;
 }
 
+/// For positive weights, the eigenvalues are at most the largest d_i + d_j - sum over k of
+/// min(w_ik, w_jk) on any edge (Rojo), which is far less than the other bound where triangles
+/// abound. It gives up, returning infinity, where that would take longer than a few passes over the
+/// edges.
+double bound_by_triangles(const Graph& graph, const Vector& diagonal, double to_beat) {
+  const SparseMatrix& weights = graph.weights();
+  Index budget = 4 * weights.entries() + 10'000;
+  double bound = diagonal.maxCoeff();
+  for (int i = 0; i < graph.n_nodes(); ++i) {
+    if (2 * diagonal[i] <= bound) continue;
+    for (int e = weights.starts[i]; e < weights.starts[i + 1]; ++e) {
+      const int j = weights.columns[e];
+      double sum = diagonal[i] + diagonal[j];
+      if (j == i || diagonal[j] > diagonal[i] || sum <= bound) continue;
+      merge_rows(weights, i, weights, j, [&](int k, double from_i, double from_j) {
+        if (k != i && k != j) sum -= std::min(from_i, from_j);
+      });
+      bound = std::max(bound, sum);
+      budget -= weights.length(i) + weights.length(j);
+      if (budget < 0 || bound >= to_beat) return std::numeric_limits<double>::infinity();
+    }
+  }
+  return bound;
+}
+
 /// For any positive v, max (|L| v)_i / v_i bounds the eigenvalues (Collatz and Wielandt). A few
 /// power steps from the degrees come close to the best such bound.
 double bound_eigenvalues(const Graph& graph, Monitor& monitor) {
-  constexpr int kSteps = 3;
+  constexpr int kSteps = 2;
   constexpr double kRounding = 1e-12;
   const SparseMatrix& weights = graph.weights();
   const int n = graph.n_nodes();
@@ -85,7 +111,9 @@ double bound_eigenvalues(const Graph& graph, Monitor& monitor) {
     bound = std::min(bound, product.cwiseQuotient(v).maxCoeff() * (1 + kRounding));
     v = product / product.maxCoeff();
   }
-  return bound;
+  return graph.is_signed()
+             ? bound
+             : std::min(bound, bound_by_triangles(graph, diagonal, bound) * (1 + kRounding));
 }
 
 double lanczos_estimate(const SparseOperator& matrix, double bound, Monitor& monitor) {
@@ -100,7 +128,7 @@ double lanczos_estimate(const SparseOperator& matrix, double bound, Monitor& mon
   double norm = 0;
   double estimate = 0;
   for (int k = 0; k < kMostSteps; ++k) {
-    matrix.step({.a = 1 / bound, .d = -norm}, current, current, previous, monitor);
+    matrix.step({.a = 1 / bound, .d = -norm}, current, previous, monitor);
     tridiagonal(k, k) = previous.cwiseProduct(current).sum();
     previous -= tridiagonal(k, k) * current;
     norm = tridiagonal(k, k + 1) = tridiagonal(k + 1, k) = previous.norm();

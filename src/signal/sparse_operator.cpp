@@ -8,6 +8,7 @@
 #include "kernels/magnitude.hpp"
 #include "kernels/sparse_step.hpp"
 #include "signal/traversal.hpp"
+#include "signal/wave.hpp"
 
 namespace graphmetry {
 namespace {
@@ -16,6 +17,9 @@ using kernels::kSliceRows;
 
 /// Rows that are sorted by length together. More would cost locality, and fewer padding.
 constexpr Index kWindow = 256;
+
+/// Slices by which a wave of steps moves on.
+constexpr Index kBandSlices = kWindow / kSliceRows;
 
 /// Products of an entry with a vector of signals in one task: a few tens of microseconds.
 constexpr Index kTaskProducts = 50'000;
@@ -64,8 +68,10 @@ SparseOperator::SparseOperator(const SparseMatrix& matrix, Permutation order, Mo
       longest = std::max(longest, length(slice * kSliceRows + r));
     starts_[slice + 1] = starts_[slice] + longest * kSliceRows;
   }
-  columns_.resize(entries());
-  values_.resize(entries());
+  columns_.resize(entries() + kernels::kStreamAhead);
+  values_.resize(columns_.size());
+  std::fill(columns_.begin() + entries(), columns_.end(), 0);
+  std::fill(values_.begin() + entries(), values_.end(), 0);
   const Permutation position = inverse(order_);
   const auto fill = [&](int slice) {
     for (Index r = 0; r < kSliceRows; ++r) {
@@ -92,51 +98,113 @@ SparseOperator::SparseOperator(const SparseMatrix& matrix, Permutation order, Mo
   parallel_rows(slices, monitor, fill, rows_per_block(slices, entries()));
 }
 
-template <class T>
-void SparseOperator::run(const T* values, const StepFactors& factors,
-                         const Eigen::Ref<const MatrixOf<T>>& x,
-                         const Eigen::Ref<const MatrixOf<T>>& z, Eigen::Ref<MatrixOf<T>>& y,
-                         Monitor& monitor) const {
-  const auto fits = [&](const auto& block) {
-    return block.rows() == size_ && block.cols() == y.cols();
-  };
-  require(fits(x) && fits(z) && fits(y), "the blocks of a step must have one shape, with ", size_,
-          " rows");
-  if (y.size() == 0) return;
-  const kernels::Sliced<T> matrix{size_, starts_.data(), columns_.data(), values};
-  const kernels::Step<T> step{static_cast<T>(factors.a),   static_cast<T>(factors.b),
-                              static_cast<T>(factors.c),   static_cast<T>(factors.d),
-                              {x.data(), x.outerStride()}, {z.data(), z.outerStride()},
-                              {y.data(), y.outerStride()}, y.cols()};
-  const Index tasks = 1 + entries() * count_blocks(y.cols(), 4) / kTaskProducts;
-  const auto first_slice = [&](Index task) {
-    if (task == tasks) return std::ssize(starts_) - 1;
-    const Index entry = entries() / tasks * task;
-    return std::lower_bound(starts_.begin(), starts_.end(), entry) - starts_.begin();
-  };
-  parallel_for(tasks, monitor, [&](Index task) {
-    kernels::sparse_step(matrix, step, first_slice(task), first_slice(task + 1));
-  });
-}
-
-void SparseOperator::step(const StepFactors& factors, const ConstMatrixRef& x,
-                          const ConstMatrixRef& z, MatrixRef y, Monitor& monitor) const {
-  run<double>(values_.data(), factors, x, z, y, monitor);
-}
-
-void SparseOperator::step(const StepFactors& factors, const ConstFloatMatrixRef& x,
-                          const ConstFloatMatrixRef& z, Eigen::Ref<FloatMatrix> y,
-                          Monitor& monitor) const {
-  const Floats& floats = floats_.get([&] {
+const SparseOperator::Floats& SparseOperator::floats() const {
+  return floats_.get([&] {
     const double largest = kernels::largest_magnitude(values_);
-    Floats made{Buffer<float>(values_.size()),
-                largest > 0 ? std::ldexp(1, std::ilogb(largest)) : 1};
+    Floats made{Buffer<float>(values_.size()), 1};
+    // Whole values are read in place of these, and so must have the same scale.
+    if (largest > 0 && whole_values().empty()) made.scale = std::ldexp(1, std::ilogb(largest));
     std::transform(values_.begin(), values_.end(), made.values.begin(),
                    [&](double value) { return static_cast<float>(value / made.scale); });
     return made;
   });
-  run<float>(floats.values.data(), {factors.a * floats.scale, factors.b, factors.c, factors.d}, x,
-             z, y, monitor);
 }
+
+const Buffer<std::int16_t>& SparseOperator::whole_values() const {
+  return whole_values_.get([&] {
+    const auto is_whole = [](double value) {
+      return std::abs(value) <= std::numeric_limits<std::int16_t>::max() &&
+             static_cast<std::int16_t>(value) == value;
+    };
+    return std::ranges::all_of(values_, is_whole)
+               ? Buffer<std::int16_t>(values_.begin(), values_.end())
+               : Buffer<std::int16_t>();
+  });
+}
+
+// In both directions, since a step must also wait for those who still read what it will overwrite.
+const std::vector<Index>& SparseOperator::reach() const {
+  return reach_.get([&] {
+    const Index slices = std::ssize(starts_) - 1;
+    std::vector<Index> last(count_blocks(slices, kBandSlices));
+    for (Index band = 0; band < std::ssize(last); ++band) {
+      int lowest = static_cast<int>(band * kBandSlices * kSliceRows);
+      int highest = lowest;
+      const Index end = starts_[std::min(slices, (band + 1) * kBandSlices)];
+      for (Index e = starts_[band * kBandSlices]; e < end; ++e) {
+        lowest = std::min(lowest, columns_[e]);
+        highest = std::max(highest, columns_[e]);
+      }
+      last[band] = highest / kSliceRows / kBandSlices;
+      Index& earliest = last[lowest / kSliceRows / kBandSlices];
+      earliest = std::max(earliest, band);
+    }
+    for (std::size_t band = 1; band < last.size(); ++band)
+      last[band] = std::max(last[band], last[band - 1]);
+    return last;
+  });
+}
+
+template <class T>
+void SparseOperator::run(std::span<const StepOf<T>> steps, Monitor& monitor) const {
+  if (steps.empty()) return;
+  const Index width = steps[0].y.cols();
+  for (const StepOf<T>& step : steps) {
+    const auto fits = [&](const auto& block) {
+      return block.rows() == size_ && block.cols() == width;
+    };
+    require(fits(step.x) && fits(step.z) && fits(step.y),
+            "the blocks of a step must have one shape, with ", size_, " rows");
+  }
+  if (size_ == 0 || width == 0) return;
+  kernels::Sliced<T> matrix{size_, starts_.data(), columns_.data(), nullptr};
+  double scale = 1;
+  if (width == 1 && entries() * Index{sizeof(T)} > kCacheBytes && !whole_values().empty()) {
+    matrix.whole_values = whole_values().data();
+  }
+  if constexpr (std::is_same_v<T, float>) {
+    matrix.values = floats().values.data();
+    scale = floats().scale;
+  } else {
+    matrix.values = values_.data();
+  }
+  const auto run_slices = [&](Index k, Index begin, Index end) {
+    const auto& [factors, x, z, y] = steps[k];
+    kernels::sparse_step(matrix,
+                         {static_cast<T>(factors.a * scale),
+                          static_cast<T>(factors.b),
+                          static_cast<T>(factors.c),
+                          static_cast<T>(factors.d),
+                          {x.data(), x.outerStride()},
+                          {z.data(), z.outerStride()},
+                          {const_cast<T*>(y.data()), y.outerStride()},
+                          width},
+                         begin, end);
+  };
+
+  const Index slices = std::ssize(starts_) - 1;
+  const Index bytes =
+      entries() * Index{sizeof(int) + sizeof(T)} + 3 * size_ * width * Index{sizeof(T)};
+  if (const Index depth = steps.size() > 1 && bytes > kCacheBytes ? wave_depth(reach(), bytes) : 0;
+      depth > 0) {
+    run_as_wave(reach(), std::ssize(steps), depth, monitor, [&](Index k, Index band) {
+      run_slices(k, band * kBandSlices, std::min(slices, (band + 1) * kBandSlices));
+    });
+    return;
+  }
+  const Index tasks = 1 + entries() * count_blocks(width, 4) / kTaskProducts;
+  const auto first_slice = [&](Index task) {
+    if (task == tasks) return slices;
+    return std::lower_bound(starts_.begin(), starts_.end(), entries() / tasks * task) -
+           starts_.begin();
+  };
+  for (Index k = 0; k < std::ssize(steps); ++k) {
+    parallel_for(tasks, monitor,
+                 [&](Index task) { run_slices(k, first_slice(task), first_slice(task + 1)); });
+  }
+}
+
+template void SparseOperator::run(std::span<const StepOf<double>>, Monitor&) const;
+template void SparseOperator::run(std::span<const StepOf<float>>, Monitor&) const;
 
 }  // namespace graphmetry

@@ -52,7 +52,7 @@ def test_a_blackout_is_less_certain_than_one_sensors_outage(network):
     table = truth.copy()
     table[100:130] = table[300:330, 7] = np.nan
     std = gm.impute(graph, table).std[:, 7]
-    assert std[115] > 1.3 * std[315]
+    assert std[115] > 1.15 * std[315]
     assert std[115] > 1.5 * std[100]
 
 

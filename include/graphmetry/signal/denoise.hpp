@@ -16,8 +16,7 @@ enum class Penalty {
 
 struct DenoiseOptions : SolveOptions {
   Penalty penalty = Penalty::tikhonov;
-  /// If absent, one strength is chosen for all signals: by generalised cross-validation for
-  /// Tikhonov's penalty, and by Stein's estimate of the risk for total variation.
+  /// If absent, one strength is chosen for all signals, by Stein's estimate of the risk.
   std::optional<double> strength;
   std::uint64_t random_state = 0;
 };

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <span>
+
 #include "graphmetry/core/lazy.hpp"
 #include "graphmetry/core/linalg.hpp"
 #include "graphmetry/core/sparse.hpp"
@@ -18,8 +21,18 @@ struct StepFactors {
   double d = 0;
 };
 
+/// `y = a S x + b x + c z + d y`, for row-major blocks of signals in the operator's order. `y` is
+/// read only if `d` is not 0, and must not overlap `x`.
+template <class T>
+struct StepOf {
+  StepFactors factors;
+  Eigen::Ref<const MatrixOf<T>> x;
+  Eigen::Ref<const MatrixOf<T>> z;
+  Eigen::Ref<MatrixOf<T>> y;
+};
+
 /// A square sparse matrix S, renumbered and laid out for products with blocks of signals. Filters,
-/// eigensolvers and conjugate gradients are all made of its `step`.
+/// eigensolvers and conjugate gradients are all made of its steps.
 class SparseOperator {
  public:
   /// Row `k` of the operator is row `order[k]` of the matrix. An empty order keeps the rows. With
@@ -34,16 +47,15 @@ class SparseOperator {
     return order_.empty() ? static_cast<int>(row) : order_[row];
   }
 
-  /// `y = a S x + b x + c z + d y` in one pass, for signals in the operator's order. `y` is read
-  /// only if `d` is not 0, and must not overlap `x`.
-  void step(const StepFactors& factors, const ConstMatrixRef& x, const ConstMatrixRef& z,
-            MatrixRef y, Monitor& monitor) const;
-  void step(const StepFactors& factors, const ConstFloatMatrixRef& x, const ConstFloatMatrixRef& z,
-            Eigen::Ref<FloatMatrix> y, Monitor& monitor) const;
+  /// Has the effect of the steps one after another, for doubles or floats. Where the matrix is a
+  /// narrow band, each step follows close behind the last, and finds its data still in the cache.
+  template <class T>
+  void run(std::span<const StepOf<T>> steps, Monitor& monitor) const;
 
-  /// `y = S x`, in the operator's order.
-  void multiply(const ConstMatrixRef& x, const MatrixRef& y, Monitor& monitor) const {
-    step({}, x, x, y, monitor);
+  void step(const StepFactors& factors, const ConstMatrixRef& x, const MatrixRef& y,
+            Monitor& monitor) const {
+    const StepOf<double> one{factors, x, x, y};
+    run<double>({&one, 1}, monitor);
   }
 
  private:
@@ -53,10 +65,10 @@ class SparseOperator {
     double scale;
   };
 
-  template <class T>
-  void run(const T* values, const StepFactors& factors, const Eigen::Ref<const MatrixOf<T>>& x,
-           const Eigen::Ref<const MatrixOf<T>>& z, Eigen::Ref<MatrixOf<T>>& y,
-           Monitor& monitor) const;
+  [[nodiscard]] const Floats& floats() const;
+  /// Empty unless all values are small whole numbers.
+  [[nodiscard]] const Buffer<std::int16_t>& whole_values() const;
+  [[nodiscard]] const std::vector<Index>& reach() const;
 
   Index size_;
   Permutation order_;
@@ -64,6 +76,8 @@ class SparseOperator {
   Buffer<int> columns_;
   Buffer<double> values_;
   Lazy<Floats> floats_;
+  Lazy<Buffer<std::int16_t>> whole_values_;
+  Lazy<std::vector<Index>> reach_;
 };
 
 }  // namespace graphmetry

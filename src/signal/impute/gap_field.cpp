@@ -1,5 +1,6 @@
 #include "signal/impute/gap_field.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "signal/random_signs.hpp"
@@ -9,7 +10,8 @@ namespace {
 
 constexpr int kMostSteps = 20'000;
 
-/// Samples serve only for their mean square.
+// Samples serve only for their mean square.
+constexpr Index kSamplePanels = 2;
 constexpr double kSampleTolerance = 3e-3;
 
 }  // namespace
@@ -183,12 +185,30 @@ bool GapField::fit(const Couplings& couplings, double tol) {
   assemble(right_side);
   factor_lines();
   const PanelSystem system{[&](const Panel& x, Panel& product) {
-                             precision_->multiply(x.matrix(), product.matrix(), monitor_);
+                             precision_->step({}, x.matrix(), product.matrix(), monitor_);
                              subtract_level_term(x, product);
                            },
                            [&](Panel& panel) { solve_lines(panel); }};
   return iteration_.solve(system, right_side, solution_, ConjugateGradients::Start::given,
                           {tol, kMostSteps}, monitor_);
+}
+
+Eigen::Vector4d GapField::bends(Index gap) const {
+  const auto bends_of = [&](int node) {
+    const auto at = [&](Index step) {
+      const Index time = std::clamp<Index>(gaps_[gap].time + step, 0, values_.cols() - 1);
+      const int missing = gap_at_(node, time);
+      return values_(node, time) + (missing >= 0 ? 1 : 0) * *solution_[std::max(missing, 0)];
+    };
+    const double near = at(-1) + at(1);
+    return Eigen::Vector2d(near - 2 * at(0), at(-2) + at(2) - near);
+  };
+  const int node = gaps_[gap].node;
+  Eigen::Vector2d around = Eigen::Vector2d::Zero();
+  for (int e = pattern_.starts[node]; e < pattern_.starts[node + 1]; ++e) {
+    around += affinities_.of_changes[e] * bends_of(pattern_.columns[e]);
+  }
+  return (Eigen::Vector4d() << bends_of(node), around * couplings_.change / along_time_[node]).finished();
 }
 
 // Q is a sum of squared differences. Giving each a random sign makes noise whose covariance is Q.
@@ -221,17 +241,17 @@ void GapField::draw_noise(Panel& noise, std::uint64_t seed) const {
 
 // A gap's variance given the other nodes is exact, from its line. Only what the other nodes' gaps
 // add to it is sampled (Siden et al.), which is far less noisy than sampling the whole.
-Vector GapField::variances(int samples, std::uint64_t seed) const {
+Vector GapField::variances(std::uint64_t seed) const {
   const Index count = std::ssize(gaps_);
   Vector result = line_inverse_pivots_;
   for (Index k = count - 2; k >= 0; --k) {
     result[k] += line_multipliers_[k + 1] * line_multipliers_[k + 1] * result[k + 1];
   }
   const PanelSystem system{[&](const Panel& x, Panel& product) {
-                             precision_->multiply(x.matrix(), product.matrix(), monitor_);
+                             precision_->step({}, x.matrix(), product.matrix(), monitor_);
                            },
                            [&](Panel& panel) { solve_lines(panel); }};
-  std::vector<Vector> squares(count_blocks(samples, kernels::kPanelLanes));
+  std::vector<Vector> squares(kSamplePanels);
   parallel_for(std::ssize(squares), monitor_, [&](Index panel) {
     Panel noise;
     Panel sample;

@@ -42,7 +42,7 @@ Holdout hide_like_gaps(const Matrix& readings, Random random) {
   const double chance =
       std::min(1.0, kHiddenShare * goal / present * static_cast<double>(readings.size()) / missing);
   const double most_copies = 50 + 4 * goal / missing;
-  Holdout holdout{readings, 0};
+  Holdout holdout{readings, 0, 0};
   double hidden = 0;
   for (int copy = 0; hidden < goal && copy < most_copies; ++copy) {
     // Half of the copies stay at their nodes, where neighbours that fail together still do.
@@ -64,6 +64,7 @@ Holdout hide_like_gaps(const Matrix& readings, Random random) {
       covered.setConstant(std::nan(""));
       hidden += gained;
       ++holdout.outages;
+      holdout.longest = std::max<Index>(holdout.longest, run.length);
     }
   }
   return holdout;

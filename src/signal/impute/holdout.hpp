@@ -8,6 +8,7 @@ namespace graphmetry {
 struct Holdout {
   Matrix readings;  ///< With about a tenth more of them hidden.
   Index outages;    ///< The runs of readings that were hidden.
+  Index longest;    ///< Of those runs.
 };
 
 /// Hides readings under shifted copies of the table's own gaps, so that the hidden ones are as hard

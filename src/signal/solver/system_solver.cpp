@@ -176,7 +176,7 @@ bool SystemSolver::solve_panel(MatrixRef& signals, Index panel,
     }
     kernels::lane_update(right_side.data(), inverses, right_side.data(), {}, right_side.size());
     PanelSystem scaled_system{[&](const Panel& x, Panel& product) {
-                                scaled_weights_->step({.a = -1, .b = 1}, x.matrix(), x.matrix(),
+                                scaled_weights_->step({.a = -1, .b = 1}, x.matrix(),
                                                       product.matrix(), monitor_);
                               },
                               {}};

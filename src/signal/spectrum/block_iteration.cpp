@@ -27,6 +27,7 @@ constexpr double kFilterEdgeIfExact = 1.0 / 50;
 
 /// A filter that would need more steps than this has a cluster of eigenvalues on its edge.
 constexpr double kHopelessSteps = 5000;
+constexpr double kSlowSteps = 1200;
 
 /// A filter may favour one direction this much without rounding the others away.
 constexpr double kMostGain = 1e7;
@@ -116,7 +117,7 @@ class BlockIteration {
   void project(Index count) {
     const Index old = projected_.rows();
     const auto images = work_.leftCols(count);
-    matrix_.step({.a = 1 / scale_}, columns(old, count), images, images, monitor_);
+    matrix_.step({.a = 1 / scale_}, columns(old, count), images, monitor_);
     const Matrix border = inner_products(columns(0, old + count), images, monitor_);
     projected_.conservativeResize(old + count, old + count);
     projected_.rightCols(count) = border;
@@ -141,7 +142,7 @@ class BlockIteration {
     projected_ = inner_products(rotation, half, monitor_);
     values_ = ritz.values.head(size_);
 
-    matrix_.step({.a = 1 / scale_}, block(), work_, work_, monitor_);
+    matrix_.step({.a = 1 / scale_}, block(), work_, monitor_);
     Matrix squares = Matrix::Zero(count_blocks(work_.rows(), kRowBlock), size_);
     parallel_rows(work_.rows(), monitor_, [&](Index row) {
       work_.row(row) -= basis_.row(row).segment(nulls_, size_).cwiseProduct(values_.transpose());
@@ -163,7 +164,8 @@ class BlockIteration {
     };
     const double needed =
         std::log(2 * residuals_.head(wanted_).maxCoeff() / goal()) / growth(values_[wanted_ - 1]);
-    if (edge < kFilterEdge || (rounds_ > 3 && needed > kHopelessSteps)) return false;
+    const double patience = edge < kFilterEdgeIfExact ? kSlowSteps : kHopelessSteps;
+    if (edge < kFilterEdge || (rounds_ > 3 && needed > patience)) return false;
     // An even degree ends in the panel where it began.
     const auto degree =
         2 * static_cast<int>(std::ceil(
@@ -178,10 +180,12 @@ class BlockIteration {
       for (Panel* panel : {&even, &odd})
         panel->resize(basis_.rows(), std::min(kPanel, size_ - from));
       even.matrix() = columns(from, even.width());
+      std::vector<StepOf<double>> steps;
       for (int k = 0; k < degree; k += 2) {
-        matrix_.step(k == 0 ? first : later, even.matrix(), even.matrix(), odd.matrix(), monitor_);
-        matrix_.step(later, odd.matrix(), odd.matrix(), even.matrix(), monitor_);
+        steps.push_back({k == 0 ? first : later, even.matrix(), even.matrix(), odd.matrix()});
+        steps.push_back({later, odd.matrix(), odd.matrix(), even.matrix()});
       }
+      matrix_.run<double>(steps, monitor_);
       columns(from, even.width()) = even.matrix();
     }
     return true;

@@ -12,6 +12,8 @@ constexpr Index kRowBytes = 128;
 /// A bank's outputs are updated once for this many terms.
 constexpr Index kTermsAtOnce = 8;
 
+constexpr std::size_t kMostQueued = 128;
+
 /// Below this many entries a step is too short to share, so each thread takes panels of its own.
 constexpr Index kSharedEntries = 200'000;
 
@@ -41,7 +43,8 @@ class PanelWork {
     });
   }
 
-  void scatter(std::span<PanelOf<T>> from, MatrixOf<T>& to) const {
+  void scatter(std::span<PanelOf<T>> from, MatrixOf<T>& to) {
+    flush();
     const Index count = std::ssize(from);
     for_each_row(to, count, [&](Index row, T* values) {
       for (Index j = 0; j < count; ++j) {
@@ -51,17 +54,24 @@ class PanelWork {
     });
   }
 
-  /// `y = factor (2 L / lambda_max - I) x + c z + d y`.
+  /// Queues `y = factor (2 L / lambda_max - I) x + c z + d y`. Steps run faster together.
   void step(double factor, const PanelOf<T>& x, double c, const PanelOf<T>& z, double d,
-            PanelOf<T>& y) const {
-    recurrence_.matrix.step({2 * factor / recurrence_.lambda_max, -factor, c, d}, x.matrix(),
-                            z.matrix(), y.matrix(), recurrence_.monitor);
-    recurrence_.monitor.advance(columns_.count);
+            PanelOf<T>& y) {
+    queued_.push_back(
+        {{2 * factor / recurrence_.lambda_max, -factor, c, d}, x.matrix(), z.matrix(), y.matrix()});
+    if (queued_.size() == kMostQueued) flush();
+  }
+
+  void flush() {
+    recurrence_.matrix.template run<T>(queued_, recurrence_.monitor);
+    recurrence_.monitor.advance(columns_.count * std::ssize(queued_));
+    queued_.clear();
   }
 
   /// Output j gets row j of the weights times the inputs.
   void mix(std::span<PanelOf<T>> outputs, const MatrixOf<T>& weights, std::span<PanelOf<T>> inputs,
-           bool accumulate) const {
+           bool accumulate) {
+    flush();
     std::vector<T*> targets;
     std::vector<T*> sources;
     for (PanelOf<T>& panel : outputs) targets.push_back(panel.data());
@@ -91,6 +101,7 @@ class PanelWork {
   const Recurrence& recurrence_;
   PanelColumns columns_;
   std::vector<PanelOf<T>>& store_;
+  std::vector<StepOf<T>> queued_;
 };
 
 /// Calls `body(work, panel number)` for each panel of at most `widest` signals.
@@ -186,6 +197,7 @@ Vector Recurrence::moments(const ConstMatrixRef& signals, int steps) const {
         for (Index k = 1; k <= steps; ++k) {
           work.step(k > 1 ? 2 : 1, terms[1 - k % 2], 0, terms[1 - k % 2], k > 1 ? -1 : 0,
                     terms[k % 2]);
+          work.flush();
           part[2 * k - 1] = k > 1 ? 2 * dot(k, k - 1) - part[1] : dot(1, 0);
           part[2 * k] = 2 * dot(k, k) - part[0];
         }
