@@ -16,7 +16,8 @@ EXTENSION_SOURCES := $(filter include/% src/% bindings/%,$(CPP_FILES)) $(BUILD_F
 .NOTPARALLEL:
 
 demo: setup
-	$(BIN)/graphmetry demo
+	$(BIN)/graphmetry demo population
+	$(BIN)/graphmetry demo sensors
 
 test: setup .venv/group-test
 	cmake --preset dev

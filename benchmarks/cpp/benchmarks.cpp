@@ -8,6 +8,10 @@
 #include "graphmetry/match/match.hpp"
 #include "graphmetry/population/graph_regression.hpp"
 #include "graphmetry/population/simulate.hpp"
+#include "graphmetry/signal/apply_filter.hpp"
+#include "graphmetry/signal/eigenpairs.hpp"
+#include "graphmetry/signal/generators.hpp"
+#include "graphmetry/signal/interpolate.hpp"
 #include "kernels/dispatch.hpp"
 
 namespace graphmetry {
@@ -59,6 +63,30 @@ void assignment(benchmark::State& state) {
   while (state.KeepRunning()) state.counters["cost"] = linear_assignment(cost).objective;
 }
 
+void filter(benchmark::State& state) {
+  const Graph graph = simulate::sensor(static_cast<int>(state.range(0))).graph;
+  const Matrix signals = Matrix::Random(graph.n_nodes(), state.range(1));
+  FilterOptions options;
+  options.order = 30;
+  const auto run = [&] {
+    return apply_filter(graph, filters::heat(1), signals, options).values(0, 0);
+  };
+  run();
+  while (state.KeepRunning()) state.counters["first"] = run();
+}
+
+void interpolation(benchmark::State& state) {
+  const auto [graph, points] = simulate::sensor(static_cast<int>(state.range(0)));
+  Matrix values = Matrix::Constant(graph.n_nodes(), 1, std::nan(""));
+  values.topRows(state.range(1)) = points.topLeftCorner(state.range(1), 1);
+  while (state.KeepRunning()) state.counters["mean"] = interpolate(graph, values).values.mean();
+}
+
+void spectrum(benchmark::State& state) {
+  const Graph graph = simulate::sensor(static_cast<int>(state.range(0))).graph;
+  while (state.KeepRunning()) state.counters["last"] = eigenpairs(graph, 20).values[19];
+}
+
 void in_real_time(benchmark::internal::Benchmark* job) {
   job->UseRealTime()->Unit(benchmark::kMillisecond);
 }
@@ -73,6 +101,13 @@ BENCHMARK(regression)->Args({128, 11})->Args({200, 30})->Apply(in_real_time);
 BENCHMARK(pair)->ArgsProduct({{2}, {6, 11, 16, 30, 100, 500}})->Apply(in_real_time);
 BENCHMARK(instruction_sets)->Args({128, 11})->Args({200, 30})->Apply(in_real_time);
 BENCHMARK(assignment)->Arg(100)->Arg(2000)->Apply(in_real_time);
+BENCHMARK(filter)->ArgsProduct({{2000, 200'000}, {1, 32}})->Apply(in_real_time);
+BENCHMARK(interpolation)
+    ->Args({2000, 100})
+    ->Args({200'000, 10'000})
+    ->Args({200'000, 10})
+    ->Apply(in_real_time);
+BENCHMARK(spectrum)->Arg(2000)->Arg(20'000)->Apply(in_real_time);
 
 }  // namespace
 }  // namespace graphmetry

@@ -61,7 +61,12 @@ class Filter:
         return values.reshape(points.shape + (values.shape[1:] if self.is_bank else ()))[()]
 
     def __repr__(self) -> str:
-        return f"{self._kind}({', '.join(map(repr, self._arguments))})"
+        shown = [
+            f"{a:.6g}" if isinstance(a, float) else repr(a)
+            for a in self._arguments
+            if a is not None
+        ]
+        return f"{self._kind}({', '.join(shown)})"
 
 
 def _responses(function: Callable[[Any], Any], eigenvalues: Floats) -> Floats:

@@ -7,25 +7,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from graphmetry import _progress
-from graphmetry.cli import main
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """Saves arrays under their keywords, runs a command, and returns (status, output, errors)."""
-    monkeypatch.chdir(tmp_path)
-
-    def run_command(command, **arrays):
-        for name, array in arrays.items():
-            np.save(f"{name}.npy", array)
-        status = 0
-        try:
-            main(command.split())
-        except SystemExit as stop:
-            status = stop.code
-        return status, *capsys.readouterr()
-
-    return run_command
 
 
 @pytest.fixture

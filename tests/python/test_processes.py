@@ -54,12 +54,51 @@ def test_exception_in_the_callback_ends_the_call(call, rng):
     assert all(stage and 0 <= done <= total for stage, done, total in seen)
 
 
-@pytest.mark.parametrize("call", ENDLESS)
-def test_ctrl_c_ends_the_call(call, rng):
-    graphs = rng.random((6, 50, 50))
-    gm.FrechetMean()  # Imports come before the signal.
+def assert_interrupted(call, argument):
     previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
     signal.setitimer(signal.ITIMER_REAL, 0.3)
     with pytest.raises(KeyboardInterrupt):
-        call(graphs)
+        call(argument)
     signal.signal(signal.SIGALRM, previous)
+
+
+@pytest.mark.parametrize("call", ENDLESS)
+def test_ctrl_c_ends_the_call(call, rng):
+    gm.FrechetMean()  # Imports come before the signal.
+    assert_interrupted(call, rng.random((6, 50, 50)))
+
+
+def signal_bytes(_=None):
+    graph = gm.simulate.sensor(40_000)
+    x = graph.coordinates[:, [0, 1] * 5] ** np.arange(10)
+    small = gm.simulate.sensor(3000)
+    table = np.where(x[:60].T % 0.01 < 0.002, np.nan, x[:60].T)
+    results = [
+        gm.apply_filter(graph, gm.filters.heat(2), x),
+        gm.interpolate(graph, {0: 1, 9: 2}).to_numpy(),
+        gm.eigenpairs(small, 9)[1],
+        gm.denoise(small, small.coordinates, "total_variation").values,
+        gm.kron_reduce(small, range(900), sparsify=True).edge_weights,
+        gm.impute(gm.knn_graph(x[:60, 1:3], 4), table).std,
+    ]
+    return b"".join(result.tobytes() for result in results)
+
+
+def test_threads_do_not_change_a_bit_of_a_signal():
+    expected = signal_bytes()
+    with ThreadPoolExecutor(2) as pool:
+        assert set(pool.map(signal_bytes, range(2))) == {expected}
+    gm.set_num_threads(1)
+    assert signal_bytes() == expected
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda g: gm.apply_filter(g, np.cos, np.ones((g.n_nodes, 16)), order=100_000),
+        lambda g: gm.eigenpairs(g, 100),
+        lambda g: g.effective_resistance(*g.edges.T),
+    ],
+)
+def test_ctrl_c_ends_a_call_on_a_signal(call):
+    assert_interrupted(call, gm.simulate.grid(400))

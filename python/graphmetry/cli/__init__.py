@@ -6,16 +6,16 @@ from typing import NoReturn
 
 import click
 
-from . import matching, population
+from . import demo, matching, population, signals
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="graphmetry")
 def graphmetry() -> None:
-    """Statistics for populations of graphs whose nodes need not correspond."""
+    """Statistics for populations of graphs whose nodes need not correspond, and for signals on a graph."""
 
 
-for verb in (*population.VERBS, *matching.VERBS):
+for verb in (*demo.VERBS, *population.VERBS, *matching.VERBS, *signals.VERBS):
     graphmetry.add_command(verb)
 
 

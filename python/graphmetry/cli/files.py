@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._sample import Sample, sample_of
+from ..graph import Graph
+from ..neighbors import knn_graph, radius_graph
 
 
 def read_array(path: Path) -> NDArray[Any]:
@@ -26,6 +28,34 @@ def read_graphs(path: Path, node_attributes: Path | None, roles: Path | None) ->
     return sample_of(
         read_array(path), node_attributes=read_optional(node_attributes), roles=read_optional(roles)
     )
+
+
+def _read_matrix(path: Path) -> Any:
+    if path.suffix.lower() == ".npy":
+        return read_array(path)
+    from scipy.io import mmread
+
+    try:
+        return mmread(path, spmatrix=False)
+    except ValueError as error:
+        raise ValueError(f"{path} is neither a .npy nor a Matrix Market file: {error}") from None
+
+
+def read_signals(path: Path) -> NDArray[Any]:
+    matrix = _read_matrix(path)
+    return np.asarray(matrix if isinstance(matrix, np.ndarray) else matrix.toarray())
+
+
+def take_graph(path: Path, options: dict[str, Any]) -> Graph:
+    """Removes the options that describe the graph."""
+    how = {name: options.pop(name) for name in ("laplacian", "latlon") if name in options}
+    if "neighbors" in options:
+        return knn_graph(read_signals(path), options.pop("neighbors"), **how)
+    if "radius" in options:
+        return radius_graph(read_signals(path), options.pop("radius"), **how)
+    if "latlon" in how:
+        raise ValueError("--latlon needs --neighbors or --radius")
+    return Graph(_read_matrix(path), symmetrize=options.pop("symmetrize", None), **how)
 
 
 def describe(sample: Sample) -> str:

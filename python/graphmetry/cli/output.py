@@ -41,13 +41,16 @@ def entries(array: NDArray[Any]) -> Iterator[tuple[Any, ...]]:
 
 
 def to_json(values: dict[str, Any]) -> str:
-    # JSON has no NaN.
-    finite = {
-        name: None if isinstance(value, float) and not math.isfinite(value) else value
-        for name, value in values.items()
-    }
+    def plain(value: Any) -> Any:
+        # JSON has no NaN.
+        if isinstance(value, np.ndarray) and value.dtype.kind == "f":
+            return np.where(np.isfinite(value), value, np.array(None)).tolist()
+        return None if isinstance(value, float) and not math.isfinite(value) else value
+
     return json.dumps(
-        finite, allow_nan=False, default=lambda v: v.tolist() if hasattr(v, "tolist") else str(v)
+        {name: plain(value) for name, value in values.items()},
+        allow_nan=False,
+        default=lambda v: v.tolist() if hasattr(v, "tolist") else str(v),
     )
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .verb import FILE, graphs_argument, match_options, seed_option, together, verb
+from .verb import FILE, graphs_argument, match_options, together, verb
 
 if TYPE_CHECKING:
     from .output import Report
@@ -86,33 +86,4 @@ def regress(
     return regression_report(sample, fit)
 
 
-@verb
-@seed_option
-def demo(progress: bool, **seed: Any) -> Report:
-    """Run a regression on a simulation whose truth is known."""
-    from .._fits import fit_regression
-    from .._sample import sample_of
-    from ..simulate import planted_population
-    from .fit_reports import regression_report
-
-    planted = planted_population(effect=0.3, **seed)
-    covariates = {"covariate": planted.covariate}
-    sample = sample_of(planted.graphs)
-    fit, _ = fit_regression(covariates, sample, None, progress, **seed)
-    ideal, _ = fit_regression(
-        covariates, sample_of(planted.aligned), None, False, matcher="identity"
-    )
-
-    # The fit's slots follow the first graph's nodes, so the first shuffle relates it to the truth.
-    recovered = (fit.permutations[:, planted.permutations[0]] == planted.permutations).mean()
-    report = regression_report(sample, fit)
-    report.summary = {
-        "Simulation": "one network, plus a covariate's effect, plus noise, with the nodes shuffled",
-        **report.summary,
-        "Truth": f"{recovered:.1%} of the nodes are back in their true places; "
-        f"with the true order the loss is {ideal.loss:.6g}",
-    }
-    return report
-
-
-VERBS = (demo, mean, regress)
+VERBS = (mean, regress)

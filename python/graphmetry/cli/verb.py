@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import sys
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -54,8 +55,15 @@ def verb(function: Callable[..., Report]) -> click.Command:
             _core.set_num_threads(threads)
         if out is not None:
             check_folder(out)
-        given = {name: value for name, value in options.items() if value not in (None, ())}
-        report = function(progress=sys.stderr.isatty(), **given)
+        given = {
+            name: value
+            for name, value in options.items()
+            if value not in (None, ()) and value is not False
+        }
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", UserWarning)
+            report = function(progress=sys.stderr.isatty(), **given)
+        report.warnings += [str(warning.message) for warning in caught]
         for warning in report.warnings:
             click.echo(f"graphmetry: warning: {warning}", err=True)
         if out is not None:
@@ -73,7 +81,7 @@ def verb(function: Callable[..., Report]) -> click.Command:
         for heading, text in report.summary.items():
             click.echo(f"{heading:<{width}}  {text}")
 
-    command = click.command()(run)
+    command = click.command(function.__name__.rstrip("_"))(run)
     command.params += [
         click.Option(
             ["--threads"], type=click.IntRange(0, 1 << 20), metavar="N", help="Limit the threads."

@@ -208,7 +208,8 @@ Eigen::Vector4d GapField::bends(Index gap) const {
   for (int e = pattern_.starts[node]; e < pattern_.starts[node + 1]; ++e) {
     around += affinities_.of_changes[e] * bends_of(pattern_.columns[e]);
   }
-  return (Eigen::Vector4d() << bends_of(node), around * couplings_.change / along_time_[node]).finished();
+  return (Eigen::Vector4d() << bends_of(node), around * couplings_.change / along_time_[node])
+      .finished();
 }
 
 // Q is a sum of squared differences. Giving each a random sign makes noise whose covariance is Q.

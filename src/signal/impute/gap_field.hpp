@@ -42,8 +42,8 @@ class GapField {
   /// For a node without a reading, the departure from its unknown level.
   [[nodiscard]] double mean(Index gap) const { return *solution_[gap] + offsets_[gaps_[gap].node]; }
 
-  /// How the filled series curve around a gap, over one step and over the next: the node's own, and its
-  /// neighbours' on average.
+  /// How the filled series curve around a gap, over one step and over the next: the node's own, and
+  /// its neighbours' on average.
   [[nodiscard]] Eigen::Vector4d bends(Index gap) const;
 
   /// The gaps' variances under the last fit's couplings if the levels were known, up to one factor.

@@ -73,7 +73,8 @@ ImputeResult impute(const Graph& graph, const ConstMatrixRef& table, const Imput
   const Vector variances = field.variances(options.random_state);
   parallel_rows(variances.size(), monitor, [&](Index k) {
     const GapField::Gap& gap = field.gaps()[k];
-    result.values(gap.time, gap.node) = (field.mean(k) + validation.correction.dot(field.bends(k))) * unit;
+    result.values(gap.time, gap.node) =
+        (field.mean(k) + validation.correction.dot(field.bends(k))) * unit;
     result.std(gap.time, gap.node) = validation.calibration.deviation(gap, variances[k]) * unit;
   });
   place_silent_nodes(graph, readings, unit, options.random_state, result, monitor);

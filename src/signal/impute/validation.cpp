@@ -167,7 +167,8 @@ Validation validate(const Graph& graph, const Matrix& readings, const ImputeOpti
   });
   std::vector<Trial> trials;
   for (const auto& part : parts) trials.insert(trials.end(), part.begin(), part.end());
-  const Eigen::Vector4d correction = outages < kOutagesToCorrect ? Eigen::Vector4d::Zero() : fit_correction(trials);
+  const Eigen::Vector4d correction =
+      outages < kOutagesToCorrect ? Eigen::Vector4d::Zero() : fit_correction(trials);
   std::vector<Calibration::Case> cases;
   double squares = 0;
   for (const Trial& trial : trials) {

@@ -7,8 +7,9 @@ namespace graphmetry {
 
 struct Validation {
   Couplings couplings;
-  /// What to add to a mean for each of its `bends`. The model takes all changes to be independent from
-  /// step to step, whereas those that nodes share tend to go on, and a node's own tend to turn back.
+  /// What to add to a mean for each of its `bends`. The model takes all changes to be independent
+  /// from step to step, whereas those that nodes share tend to go on, and a node's own tend to turn
+  /// back.
   Eigen::Vector4d correction;
   Calibration calibration;
   double rmse;

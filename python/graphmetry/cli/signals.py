@@ -1,0 +1,206 @@
+"""The verbs for signals on one graph."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from .verb import FILE, seed_option, together, verb
+
+if TYPE_CHECKING:
+    from ..graph import Graph
+    from .output import Report
+
+graph_argument = together(
+    click.argument("graph", type=FILE),
+    click.option(
+        "--laplacian", metavar="NAME", help="combinatorial (the default), normalized or signed."
+    ),
+    click.option(
+        "--symmetrize", metavar="RULE", help="For a directed graph: average, max, min or sum."
+    ),
+    click.option(
+        "--neighbors", type=int, metavar="K", help="GRAPH holds points: join each to K others."
+    ),
+    click.option(
+        "--radius", type=float, help="GRAPH holds points: join those within this distance."
+    ),
+    click.option(
+        "--latlon", is_flag=True, help="The points are latitude and longitude; distances are km."
+    ),
+)
+
+_RESPONSES = ("heat", "wave", "tikhonov", "green", "band", "bank")
+_POLYNOMIAL = ("tol", "order", "method", "jackson")
+
+
+def _only(options: dict[str, Any], allowed: tuple[str, ...], job: str) -> dict[str, Any]:
+    for name in options.keys() - {*allowed, "progress"}:
+        raise click.UsageError(f"--{name.replace('_', '-')} does not go with {job}")
+    return options
+
+
+@verb
+@graph_argument
+@click.argument("signals", type=FILE)
+@click.option("--heat", type=float, metavar="T", help="Diffuse for the time T.")
+@click.option("--wave", type=float, metavar="T", help="Let a wave run for the time T.")
+@click.option("--tikhonov", type=float, metavar="STRENGTH", help="Apply 1 / (1 + STRENGTH L).")
+@click.option("--green", type=float, metavar="EPSILON", help="Apply 1 / (L + EPSILON).")
+@click.option("--band", type=float, nargs=2, metavar="LOW HIGH", help="Keep these eigenvalues.")
+@click.option(
+    "--bank", type=click.Choice(["mexican_hat", "meyer", "itersine"]), help="Split into scales."
+)
+@click.option("--n-filters", type=int, help="In the bank.")
+@click.option("--tol", type=float, help="The filter's relative error.")
+@click.option("--order", type=int, help="Fix the Chebyshev polynomial's order instead.")
+@click.option("--method", metavar="NAME", help="auto (the default), exact, chebyshev or solve.")
+@click.option("--jackson", is_flag=True, help="Damp the polynomial's ringing.")
+@click.option(
+    "--denoise", type=click.Choice(["tikhonov", "total_variation", "wiener"]), help="Remove noise."
+)
+@click.option("--strength", type=float, help="Of the denoising; by default it is chosen.")
+@click.option("--interpolate", is_flag=True, help="Only fill the missing values.")
+@seed_option
+def filter_(graph: Path, signals: Path, **options: Any) -> Report:
+    """Filter, denoise or interpolate signals on a graph.
+
+    SIGNALS has a row for each node. Without a choice of filter it is denoised with Tikhonov's
+    penalty, which also fills missing values.
+    """
+    from .files import read_signals, take_graph
+    from .signal_reports import filter_report
+
+    chosen = [name for name in (*_RESPONSES, "denoise", "interpolate") if name in options]
+    if len(chosen) > 1:
+        raise click.UsageError(f"choose one of --{chosen[0]} and --{chosen[1]}")
+    network = take_graph(graph, options)
+    given = read_signals(signals)
+    job = chosen[0] if chosen else "denoise"
+    run = _apply if job in _RESPONSES else _recover
+    return filter_report(
+        network, given, *run(network, given, job, options.pop(job, "tikhonov"), options)
+    )
+
+
+def _apply(
+    graph: Graph, signals: Any, job: str, value: Any, options: dict[str, Any]
+) -> tuple[str, dict[str, Any]]:
+    from .. import filters
+    from .._options import warn_unless
+    from ..filtering import run_filter
+
+    if job == "bank":
+        size = [options.pop("n_filters")] if "n_filters" in options else []
+        response = getattr(filters, value)(graph, *size)
+    else:
+        response = filters.band(*value) if job == "band" else getattr(filters, job)(value)
+    done = run_filter(graph, response, signals, **_only(options, _POLYNOMIAL, f"--{job}"))
+    warn_unless(done.converged, "the filter", "raise --tol")
+    how = {
+        "exact": "exactly, in the Fourier basis",
+        "solve": "by solving",
+        "chebyshev": f"by a Chebyshev polynomial of order {done.order}",
+    }
+    return f"{response!r}, {how[done.method]}", done._asdict()
+
+
+def _recover(
+    graph: Graph, signals: Any, job: str, penalty: Any, options: dict[str, Any]
+) -> tuple[str, dict[str, Any]]:
+    from ..recovery import denoise, interpolate
+    from ..stationary import wiener_filter
+
+    if job == "interpolate":
+        values = interpolate(graph, signals, **_only(options, (), "--interpolate"))
+        return "the smoothest signal through the given values", {"values": values}
+    if penalty == "wiener":
+        found = wiener_filter(
+            graph, signals, **_only(options, ("random_state",), "--denoise wiener")
+        )
+        return f"Wiener's, for noise of standard deviation {found.noise_variance**0.5:.4g}", vars(
+            found
+        )
+    denoised = denoise(
+        graph, signals, penalty, **_only(options, ("strength", "random_state"), "denoising")
+    )
+    origin = "given" if "strength" in options else "chosen"
+    return f"denoising by {penalty} with the {origin} strength {denoised.strength:.4g}", vars(
+        denoised
+    )
+
+
+@verb
+@graph_argument
+@click.argument("table", type=FILE)
+@click.option(
+    "--value-coupling",
+    type=float,
+    help="How strongly neighbours depart from their levels together.",
+)
+@click.option("--change-coupling", type=float, help="How strongly neighbours change together.")
+@seed_option
+def impute(graph: Path, table: Path, **options: Any) -> Report:
+    """Fill the gaps in sensor readings, with error bars.
+
+    TABLE has a row for each time, evenly spaced, and a column for each node.
+    """
+    from .. import recovery
+    from .files import read_signals, take_graph
+    from .signal_reports import impute_report
+
+    network = take_graph(graph, options)
+    readings = read_signals(table)
+    return impute_report(network, readings, recovery.impute(network, readings, **options))
+
+
+@verb
+@graph_argument
+@click.option("--keep", type=FILE, help="The nodes to keep, or a mask of them.")
+@click.option("--levels", type=int, help="Instead, halve the nodes so many times.")
+@click.option("--sparsify", is_flag=True, help="Keep few edges; alone, it keeps all nodes.")
+@click.option("--epsilon", type=float, help="The share by which sparsifying may change x' L x.")
+@click.option("--n-edges", type=int, help="Sparsify to this many edges instead.")
+@click.option("--max-edges", type=int, help="Refuse an exact result with more edges.")
+@seed_option
+def reduce(graph: Path, keep: Path | None = None, **options: Any) -> Report:
+    """Make a smaller graph with the same effective resistances."""
+    import numpy as np
+
+    from .. import reduction
+    from .._signals import node_numbers
+    from .files import read_signals, take_graph
+    from .signal_reports import reduce_report
+
+    if keep is None and not options.keys() & {"levels", "sparsify"}:
+        raise click.UsageError("choose --keep, --levels or --sparsify")
+    network = take_graph(graph, options)
+    nodes: Any = np.arange(network.n_nodes)
+    if keep is not None:
+        sparse = ("epsilon", "n_edges") if "sparsify" in options else ()
+        _only(
+            options,
+            ("sparsify", "max_edges", "random_state", *sparse),
+            "--keep" + " alone" * (not sparse),
+        )
+        listed = read_signals(keep).ravel()
+        nodes = node_numbers(network, listed, "keep")
+        reduced = reduction.kron_reduce(network, listed, **options)
+    elif "levels" in options:
+        pyramid = reduction.Pyramid(
+            network, **_only(options, ("levels", "random_state"), "--levels")
+        )
+        reduced = pyramid.graphs[-1]
+        for kept in pyramid.kept:
+            nodes = nodes[kept]
+    else:
+        del options["sparsify"]
+        reduced = reduction.sparsify(
+            network, **_only(options, ("epsilon", "n_edges", "random_state"), "--sparsify alone")
+        )
+    return reduce_report(network, reduced, nodes)
+
+
+VERBS = (filter_, impute, reduce)
