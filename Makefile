@@ -16,8 +16,8 @@ EXTENSION_SOURCES := $(filter include/% src/% bindings/%,$(CPP_FILES)) $(BUILD_F
 .NOTPARALLEL:
 
 demo: setup
-	$(BIN)/graphmetry demo population
-	$(BIN)/graphmetry demo sensors
+	$(BIN)/graphmetry demo population --out build/demo/population
+	$(BIN)/graphmetry demo sensors --out build/demo/sensors
 
 test: setup .venv/group-test
 	cmake --preset dev

@@ -32,6 +32,14 @@ SparseMatrix nonzeros(const Input<2>& array) {
   return sparse;
 }
 
+/// Copies of the options share the names. Too few names are reported once the graph is built.
+template <class Name>
+void name_by(GraphOptions& options, std::vector<Name> names) {
+  options.name_of = [shared = std::make_shared<std::vector<Name>>(std::move(names))](int node) {
+    return node < std::ssize(*shared) ? concat((*shared)[node]) : concat(node);
+  };
+}
+
 const Choices<Laplacian>& laplacians() {
   static const Choices<Laplacian> choices{"laplacian", {"combinatorial", "normalized", "signed"}};
   return choices;
@@ -41,7 +49,19 @@ void bind_graph(nb::module_& module) {
   module.attr("MAX_SPARSE_SIZE") = kMaxSparseSize;
   auto options = nb::class_<GraphOptions>(module, "GraphOptions")
                      .def(nb::init<>())
-                     .def_rw("node_names", &GraphOptions::node_names);
+                     .def("name_by_text", &name_by<std::string>)
+                     .def("name_by_numbers", [](GraphOptions& self, const Nodes& ids) {
+                       name_by(self, std::vector(ids.data(), ids.data() + ids.size()));
+                     });
+  module.def(
+      "close_gaps",
+      [](const std::vector<nb::ndarray<int, nb::ndim<1>, nb::c_contig, nb::device::cpu>>& arrays,
+         int bound) {
+        std::vector<std::span<int>> lists;
+        lists.reserve(arrays.size());
+        for (const auto& array : arrays) lists.push_back(as_span(array));
+        return from_vector(without_gil([&] { return close_gaps(lists, bound); }));
+      });
   laplacians().bind(options, &GraphOptions::laplacian);
   Choices<Symmetrize>{"symmetrize", {"none", "average", "max", "min", "sum"}}.bind(
       options, &GraphOptions::symmetrize);
@@ -232,6 +252,7 @@ void bind_reductions(nb::module_& module) {
       },
       WithoutGil());
   nb::class_<Pyramid>(module, "Pyramid")
+      .def(nb::init<std::vector<Graph>, std::vector<std::vector<int>>>())
       .def_static(
           "of",
           [](const Graph& graph, const PyramidOptions& options, const Callback& progress) {

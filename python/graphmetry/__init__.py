@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING, Any
 _EXPORTS = {
     "_core": ["num_threads", "set_num_threads"],
     "assignment": ["LinearAssignment", "linear_assignment"],
+    "correlation": ["correlation_networks"],
     "estimators": ["ConvergenceWarning", "FrechetMean", "GraphRegression"],
+    "files.graphs": ["read_graph"],
+    "files.models": ["load", "save"],
+    "files.populations": ["read_population"],
+    "files.signal_tables": ["read_table"],
+    "files.writing": ["write_graph", "write_population", "write_table"],
     "filtering": ["apply_filter", "atoms", "frame_bounds", "synthesize"],
     "fourier": ["eigenpairs", "fourier_transform", "inverse_fourier_transform"],
     "graph": ["Graph"],
@@ -36,16 +42,23 @@ _EXPORTS = {
     "reduction": ["Pyramid", "PyramidCoefficients", "kron_reduce", "sparsify"],
     "stationary": ["SpectralDensity", "WienerFiltered", "estimate_psd", "wiener_filter"],
 }
-_SUBMODULES = ["filters", "simulate"]
+_SUBMODULES = ["filters", "plot", "simulate"]
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 
 if TYPE_CHECKING:
     from . import filters as filters
+    from . import plot as plot
     from . import simulate as simulate
     from ._core import num_threads as num_threads
     from ._core import set_num_threads as set_num_threads
     from .assignment import *  # noqa: F403
+    from .correlation import *  # noqa: F403
     from .estimators import *  # noqa: F403
+    from .files.graphs import *  # noqa: F403
+    from .files.models import *  # noqa: F403
+    from .files.populations import *  # noqa: F403
+    from .files.signal_tables import *  # noqa: F403
+    from .files.writing import *  # noqa: F403
     from .filtering import *  # noqa: F403
     from .fourier import *  # noqa: F403
     from .graph import Graph as Graph

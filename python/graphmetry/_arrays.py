@@ -1,5 +1,6 @@
 """From the forms in which users hold one graph to float64 arrays."""
 
+import os
 import sys
 from collections.abc import Hashable, Sequence
 from typing import Any, TypeAlias
@@ -37,6 +38,15 @@ def as_floats(values: Any, label: str) -> Floats:
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{label} must be a regular array of real numbers: {error}") from None
     raise ValueError(f"{label} must hold real numbers; got values of type {array.dtype}")
+
+
+def check_memory(needed: int, what: str) -> None:
+    """Refuse at once what would otherwise fill the memory first."""
+    installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    if needed > installed:
+        raise MemoryError(
+            f"{what} would need {needed / 1e9:,.1f} GB, but this machine has {installed / 1e9:,.1f} GB"
+        )
 
 
 def check_square(shape: Sequence[int], label: str) -> None:

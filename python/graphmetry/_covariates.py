@@ -48,7 +48,7 @@ class Encoding:
             for term in ([str(name)] if levels is None else [f"{name}[{v}]" for v in levels[1:]])
         ]
 
-    def design(self, covariates: Any) -> Floats:
+    def _columns_of(self, covariates: Any) -> dict[Hashable, Any]:
         """Columns are found by name if they have names now and had them before, else by place."""
         columns, named = _columns(covariates, width=len(self.levels))
         if named and self.named:
@@ -61,8 +61,33 @@ class Encoding:
             raise ValueError(
                 f"there are {len(columns)} covariates, but the model has {len(self.levels)}"
             )
+        return {name: columns[name] for name in self.levels}
+
+    def design(self, covariates: Any) -> Floats:
+        columns = self._columns_of(covariates)
         blocks = [_encode(name, columns[name], levels) for name, levels in self.levels.items()]
         return np.ascontiguousarray(np.column_stack(blocks))
+
+    def walk(
+        self, covariates: Any, along: Hashable | None, steps: int
+    ) -> tuple[dict[Hashable, Any], list[str]]:
+        """Covariates in which one goes through its range and the others are typical, and their titles."""
+        columns = self._columns_of(covariates)
+        along = _column_named(0 if along is None else along, list(columns))
+        levels = self.levels[along]
+        values = (
+            levels[:steps]
+            if levels
+            else np.linspace(np.min(columns[along]), np.max(columns[along]), steps).tolist()
+        )
+        typical = {
+            name: own[0] if own else np.mean(columns[name]) for name, own in self.levels.items()
+        }
+        table = {
+            name: values if name == along else [value] * len(values)
+            for name, value in typical.items()
+        }
+        return table, [f"{along} = {value if levels else format(value, '.4g')}" for value in values]
 
 
 def _columns(covariates: Any, width: int = 1) -> tuple[dict[Hashable, Any], bool]:

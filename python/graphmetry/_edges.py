@@ -48,12 +48,13 @@ def as_names(names: Iterable[Hashable] | None) -> Names:
     return listed
 
 
-def graph_options(
-    laplacian: str, names: Names, symmetrize: str | None = None
-) -> _core.GraphOptions:
+def graph_options(laplacian: str, names: Any, symmetrize: str | None = None) -> _core.GraphOptions:
+    """`names` may also be an array of numbers, which millions of nodes have."""
     options = fill(_core.GraphOptions(), laplacian=laplacian)
-    if names is not None:
-        options.node_names = list(map(str, names))
+    if isinstance(names, np.ndarray):
+        options.name_by_numbers(names)
+    elif names is not None:
+        options.name_by_text(list(map(str, names)))
     return options if symmetrize is None else fill(options, symmetrize=symmetrize)
 
 

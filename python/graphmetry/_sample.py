@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -13,6 +14,7 @@ from . import _core
 from ._arrays import (
     Floats,
     as_floats,
+    check_memory,
     check_square,
     edges_and_names,
     is_a,
@@ -176,6 +178,7 @@ def _from_stack(graphs: Any) -> Sample:
             "the graphs; if its last axis does, move that to the front"
         )
     check_square(shape[1:], "graph 0")
+    check_memory(8 * math.prod(shape), f"{shape[0]:,} graphs of {shape[1]:,} nodes")
     stack = as_floats(graphs, "graphs")
     return Sample([stack if stack.ndim == 4 else stack[..., None]], layered=stack.ndim == 4)
 
@@ -183,6 +186,11 @@ def _from_stack(graphs: Any) -> Sample:
 def _from_list(
     graphs: list[Any], labels: Sequence[str] | None, edge_attributes: str | Sequence[str] | None
 ) -> Sample:
+    sizes = [
+        len(g) if is_networkx(g) else g.shape[0] for g in graphs if is_networkx(g) or is_sparse(g)
+    ]
+    if max(sizes, default=0) <= _core.MAX_NODES:
+        check_memory(8 * sum(n * n for n in sizes), f"{len(sizes):,} graphs as dense arrays")
     parts: list[Sample] = []
     for i, graph in enumerate(graphs):
         if hasattr(graph, "__graphmetry_sample__"):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arrays import as_floats, is_sparse
+from ._arrays import as_floats, check_memory, is_sparse
 from ._edges import Nodes, as_nodes
 from ._labels import is_table, plain_list
 
@@ -22,11 +22,19 @@ def node_numbers(graph: Graph, nodes: Any, label: str) -> Nodes:
     if not np.iterable(nodes) or isinstance(nodes, str):
         raise ValueError(f"{label} must be a list of nodes; got {nodes!r}")
     listed = nodes if isinstance(nodes, np.ndarray) else list(nodes)
-    if len(listed) and isinstance(listed[0], bool | np.bool_):
+    marks = (
+        list(nodes.values())
+        if isinstance(nodes, Mapping)
+        else np.ma.getdata(listed)
+        if isinstance(listed, np.ndarray)
+        else listed
+    )
+    if len(marks) and isinstance(marks[0], bool | np.bool_):
         mask = Signals(graph, nodes, label).matrix
         if mask.shape != (graph.n_nodes, 1):
             raise ValueError(f"{label} is a mask of {len(mask)} for {graph.n_nodes} nodes")
-        return as_nodes(np.flatnonzero(mask), label)
+        # Nodes that it leaves out are NaN.
+        return as_nodes(np.flatnonzero(mask == 1), label)
     if graph.node_names is None:
         numbers = as_nodes(listed, label)
         if numbers.ndim != 1:
@@ -46,14 +54,36 @@ def node_index(graph: Graph) -> Any:
     return pd.RangeIndex(graph.n_nodes) if names is None else pd.Index(names, tupleize_cols=False)
 
 
-def _match_rows(graph: Graph, index: Any, label: str) -> Nodes | None:
-    """The node of each row, or None if the rows are simply the nodes in order."""
+def _match_rows(graph: Graph, index: Any, label: str, keyed: bool) -> Nodes | None:
+    """The node of each row, or None if the rows are simply the nodes in order, as `keyed` rows never are."""
     count = graph.n_nodes
     counts_rows = index.name is None and index.dtype.kind in "iu"
     counts_rows = counts_rows and len(index) == count and np.array_equal(index, np.arange(count))
     if graph.node_names is None:
-        numbers = index.to_numpy()
-        if numbers.dtype.kind not in "iu" or ((numbers < 0) | (numbers >= count)).any():
+        numbers = (
+            np.array(index.tolist())
+            if index.dtype == object
+            and index.nlevels == 1
+            and not any(isinstance(v, tuple) for v in index)
+            else index.to_numpy()
+        )
+        if (
+            numbers.dtype.kind in "iuf"
+            and not keyed
+            and np.array_equal(np.sort(numbers), np.arange(count) + 1)
+        ):
+            # As R and MATLAB count.
+            numbers = numbers - 1
+        known = (
+            np.isin(numbers, np.arange(count))
+            if numbers.dtype.kind in "iuf"
+            else np.zeros(len(index), bool)
+        )
+        if not known.all():
+            if keyed or (known.any() and len(index) != count):
+                raise ValueError(
+                    f"{index[known.argmin()]!r} in {label} is no node: the graph has no names, and its nodes are 0 to {count - 1}"
+                )
             return None
         nodes = as_nodes(numbers, label)
     else:
@@ -83,15 +113,16 @@ class Signals:
 
     def __init__(self, graph: Graph, given: Any, label: str, dtype: Any = np.float64) -> None:
         self._index = self._rows = self._columns = self._name = None
-        if isinstance(given, Mapping):
-            given = series_of(given)
+        keyed = isinstance(given, Mapping)
+        given = series_of(given) if keyed else given
         if is_table(given):
-            self._rows = _match_rows(graph, given.index, label)
+            self._rows = _match_rows(graph, given.index, label, keyed)
             self._index = given.index
             self._columns = given.columns if given.ndim == 2 else None
             self._name = given.name if given.ndim == 1 else None
             given = given.to_numpy(na_value=np.nan)
         elif is_sparse(given):
+            check_memory(8 * math.prod(given.shape), f"{label} as a dense array")
             given = given.toarray()
         if not (dtype == np.float32 and type(given) is np.ndarray and given.dtype == dtype):
             given = as_floats(given, label)

@@ -25,8 +25,7 @@ class _AlignedEstimator(BaseEstimator):
     """What the models that are fitted by aligning and computing have in common."""
 
     def _store(self, fit: _fits.Fit) -> Self:
-        for name, value in vars(fit).items():
-            setattr(self, f"{name}_", value)
+        self._adopt(vars(fit))
         if not fit.converged:
             warnings.warn(
                 f"{type(self).__name__} stopped after max_iter={self.max_iter} rounds while its "
@@ -35,6 +34,26 @@ class _AlignedEstimator(BaseEstimator):
                 stacklevel=3,
             )
         return self
+
+    def _adopt(self, fitted: dict[str, Any]) -> Self:
+        for name, value in fitted.items():
+            setattr(self, f"{name}_", value)
+        return self
+
+    def _state(self) -> dict[str, Any]:
+        check_is_fitted(self)
+        fitted = {name[:-1]: value for name, value in vars(self).items() if name.endswith("_")}
+        return {
+            "parameters": self.get_params(),
+            "fitted": fitted,
+            "encoding": getattr(self, "_encoding", None),
+        }
+
+    @classmethod
+    def _from_state(cls, state: dict[str, Any]) -> Self:
+        model = cls(**state["parameters"])._adopt(state["fitted"])
+        model._encoding = state["encoding"]
+        return model
 
     def _in_slots(self, edges: Floats, node_attributes: Floats | None) -> Sample:
         """A stack of fitted graphs, with the model's roles and names."""

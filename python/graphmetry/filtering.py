@@ -122,7 +122,8 @@ def atoms(
 ) -> Any:
     """The filter localised at a node, or at each of a list: its response to an impulse there.
 
-    The options and the result's shape are those of `apply_filter` for one signal a node.
+    The options and the result's shape are those of `apply_filter` for one signal a node, as an
+    array in the order of the graph's nodes.
     """
     graph, chosen = as_graph(graph), as_filter(response)
     single = graph._is_node(nodes)

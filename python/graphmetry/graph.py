@@ -30,6 +30,9 @@ class Graph:
     table, then lists of nodes, dictionaries and pandas tables go by those.
     """
 
+    notes: tuple[str, ...] = ()
+    """How `read_graph` read it."""
+
     def __init__(
         self,
         weights: Any,
@@ -56,7 +59,7 @@ class Graph:
         weights: Any = None,
         *,
         nodes: int | Iterable[Hashable] | None = None,
-        directed: bool = _LIST.directed,
+        directed: bool | None = False,
         repeats: str = _LIST.repeats,
         laplacian: str = LAPLACIAN,
         symmetrize: str | None = None,
@@ -66,7 +69,8 @@ class Graph:
 
         Ends that are numbers count the nodes from 0, and other ends are names. `nodes` gives the
         number of nodes, or all their names in order. An undirected edge may be listed once in each
-        direction. Any other repeat is an error, unless `repeats` is "sum" or "max".
+        direction. Any other repeat is an error, unless `repeats` is "sum" or "max". With
+        `directed=None` the edges are undirected if each is listed once, or alike in both directions.
         """
         sources, targets, listed = _edges.split_edges(edges)
         if listed is not None and weights is not None:
@@ -91,6 +95,8 @@ class Graph:
         return graph
 
     def _hold(self, core: _core.Graph, names: Names, coordinates: Any) -> None:
+        if names is not None and len(names) != core.n_nodes:
+            raise ValueError(f"there are {len(names)} node names for {core.n_nodes} nodes")
         self._core = core
         self._names = names
         self._coordinates = None
@@ -126,9 +132,28 @@ class Graph:
 
         return csr_array(arrays, shape=(self.n_nodes, self.n_nodes))
 
+    def _named(self, names: Iterable[Hashable] | None) -> Graph:
+        return Graph(self, self.laplacian_kind, node_names=names)
+
+    def _state(self) -> dict[str, Any]:
+        values, columns, starts = self._core.weights()
+        return {
+            "values": values,
+            "columns": columns,
+            "starts": starts,
+            "laplacian": self.laplacian_kind,
+            "node_names": self._names,
+            "coordinates": self._coordinates,
+        }
+
+    @classmethod
+    def _from_state(cls, state: dict[str, Any]) -> Self:
+        options = _edges.graph_options(state["laplacian"], state["node_names"])
+        core = _core.Graph.from_rows(state["values"], state["columns"], state["starts"], options)
+        return cls._of(core, state["node_names"], state["coordinates"])
+
     def __reduce__(self) -> tuple[Any, ...]:
-        named = functools.partial(Graph, node_names=self._names, coordinates=self._coordinates)
-        return named, (self.weights, self.laplacian_kind)
+        return self._from_state, (self._state(),)
 
     def __repr__(self) -> str:
         kind = "directed" if self.is_directed else f"{self.laplacian_kind} Laplacian"

@@ -10,7 +10,7 @@ from typing import Any, TypedDict, TypeVar, Unpack
 import numpy as np
 
 from . import _core
-from ._arrays import Floats, Integers, as_floats
+from ._arrays import Floats, Integers, as_floats, check_memory
 from ._labels import plain_list
 from ._options import Seed, fill
 from ._progress import Callback, Progress, reporting
@@ -166,10 +166,12 @@ def pairwise_distances(
     progress = remaining.pop("progress", False)
     settings = fill(_core.MatchOptions(), **remaining)
     sample = sample_of(graphs, roles=roles)
+    second = sample if others is None else sample_of(others, roles=roles)
+    check_memory(8 * len(sample) * len(second), f"{len(sample):,} x {len(second):,} distances")
     with reporting(progress) as callback:
         if others is None:
             return _core.pairwise_distances(sample.to_core(), None, settings, callback)
-        rows, columns = together_to_core(sample, sample_of(others, roles=roles))
+        rows, columns = together_to_core(sample, second)
         return _core.pairwise_distances(rows, columns, settings, callback)
 
 

@@ -12,6 +12,7 @@ from .graph import LAPLACIAN, Graph
 
 __all__ = ["knn_graph", "radius_graph"]
 
+NEIGHBORS = _core.NEIGHBORS
 _DEFAULT = _core.NeighborOptions()
 
 
@@ -54,7 +55,7 @@ def _latitude_first(table: Any) -> Any:
 
 def knn_graph(
     points: Any,
-    k: int = _core.NEIGHBORS,
+    k: int = NEIGHBORS,
     *,
     weights: str = _DEFAULT.weights,
     bandwidth: float | None = _DEFAULT.bandwidth,

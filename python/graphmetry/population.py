@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -34,7 +35,18 @@ class Population:
     edge_attributes
         The NetworkX edge attribute to use, or several to make a layer of each. By default it is
         "weight", and 1 for an edge without one.
+
+    Attributes
+    ----------
+    notes, covariates, coordinates, layer_names, attribute_names
+        From `read_population`: how the files were read, and what else they held.
     """
+
+    notes: tuple[str, ...] = ()
+    coordinates: list[Floats] | None = None
+    layer_names: list[str] | None = None
+    attribute_names: list[str] | None = None
+    _covariates: dict[str, Any] | None = None
 
     def __init__(
         self,
@@ -94,6 +106,21 @@ class Population:
     def node_names(self) -> list[list[Hashable] | None] | None:
         return [None if n is None else list(n) for n in self._sample.node_names] or None
 
+    @property
+    def covariates(self) -> Any:
+        """A DataFrame with a row for each graph, or None."""
+        if not self._covariates:
+            return None
+        import pandas as pd
+
+        columns = {
+            name: pd.Categorical(v) if isinstance(v, list) else v
+            for name, v in self._covariates.items()
+        }
+        return pd.DataFrame(
+            columns, None if self.names is None else pd.Index(self.names, name="graph")
+        )
+
     def __len__(self) -> int:
         return len(self._sample)
 
@@ -101,9 +128,13 @@ class Population:
         """The graphs at a number, slice, list or mask, as a population, even of one graph."""
         single = isinstance(index, int | np.integer)
         chosen = [range(len(self))[index]] if single else np.arange(len(self))[index].tolist()
-        part = object.__new__(Population)
+        part = copy.copy(self)
         part._sample = self._sample.take(chosen)
-        part._directed = self._directed
+        part.coordinates = self.coordinates and [self.coordinates[i] for i in chosen]
+        part._covariates = {
+            name: [values[i] for i in chosen] if isinstance(values, list) else values[chosen]
+            for name, values in (self._covariates or {}).items()
+        }
         return part
 
     def __iter__(self) -> Iterator[Population]:

@@ -135,8 +135,8 @@ def _classes_of(labels: Any) -> tuple[list[Any], Any]:
         distinct = np.unique(labels[known])
         return distinct.tolist(), np.where(known, np.searchsorted(distinct, labels), np.nan)
     listed = plain_list(labels.tolist() if hasattr(labels, "tolist") else labels, "labels")
-    # In an array of text, NumPy has turned -1 into text too.
-    given = {label for label in listed if not is_missing(label) and label not in (-1, "-1")}
+    # In an array of text, NumPy has turned -1 and NaN into text too.
+    given = {label for label in listed if not is_missing(label) and label not in (-1, "-1", "nan")}
     classes = sorted(given, key=lambda label: (isinstance(label, str), label))
     number = {label: k for k, label in enumerate(classes)}
     return classes, np.array([number.get(label, np.nan) for label in listed], dtype=float)
@@ -169,7 +169,7 @@ def spread_labels(
         found, probabilities, converged = _core.spread_labels(graph._core, codes, options, report)
     warn_unless(converged, "spread_labels")
     if all(type(label) in (int, float) for label in classes):
-        names = np.array([*classes, -1])
+        names = np.array([*classes, -1], dtype=object if max(map(abs, classes)) >= 2**63 else None)
     else:
         names = np.fromiter([*classes, None], dtype=object)
     return SpreadLabels(
@@ -190,9 +190,20 @@ class Imputed:
 
 
 def _check_times(index: Any) -> None:
-    if index.dtype.kind not in "mM" or len(index) < 3:
+    import pandas as pd
+
+    # Business days and the like are even in their own way.
+    if len(index) < 3 or (
+        isinstance(index, pd.DatetimeIndex) and (index.freq or index.inferred_freq)
+    ):
         return
-    steps = (index[1:] - index[:-1]).total_seconds().to_numpy()
+    if isinstance(index, pd.PeriodIndex):
+        steps = np.diff(index.asi8)
+    elif index.dtype.kind in "mM" or index.inferred_type in ("date", "datetime"):
+        times = index if index.dtype.kind in "mM" else pd.to_datetime(index, utc=True)
+        steps = (times[1:] - times[:-1]).total_seconds().to_numpy()
+    else:
+        return
     usual = np.median(steps)
     # Months, and days around a change of the clocks, differ a little; a skipped row is a whole step.
     uneven = ~(np.abs(steps - usual) < np.abs(usual) / 2)

@@ -1,8 +1,7 @@
 """Smaller and sparser graphs that behave like a given one."""
 
-import functools
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -97,19 +96,34 @@ class Pyramid:
         random_state: Seed = _PYRAMID.random_state,
         progress: Progress = False,
     ) -> None:
-        self.graphs = [as_graph(graph)]
+        finest = as_graph(graph)
         options = fill(_core.PyramidOptions(), levels=levels, random_state=random_state)
-        self._settings = {"levels": options.levels, "random_state": options.random_state}
         with reporting(progress) as report:
-            self._core = _core.Pyramid.of(self.graphs[0]._core, options, report)
+            self._hold(finest, _core.Pyramid.of(finest._core, options, report))
+
+    def _hold(self, finest: Graph, core: _core.Pyramid) -> None:
+        self._core = core
+        self.graphs = [finest]
         self.kept = []
-        for level, core in enumerate(self._core.graphs()[1:]):
-            nodes = self._core.kept(level)
-            self.graphs.append(self.graphs[-1]._on(core, nodes))
+        for level, coarser in enumerate(core.graphs()[1:]):
+            nodes = core.kept(level)
+            self.graphs.append(self.graphs[-1]._on(coarser, nodes))
             self.kept.append(nodes.astype(np.int64))
 
+    def _state(self) -> dict[str, Any]:
+        return {"graphs": self.graphs, "kept": self.kept}
+
+    @classmethod
+    def _from_state(cls, state: dict[str, Any]) -> Self:
+        pyramid = cls.__new__(cls)
+        cores = [graph._core for graph in state["graphs"]]
+        pyramid._hold(
+            state["graphs"][0], _core.Pyramid(cores, [nodes.tolist() for nodes in state["kept"]])
+        )
+        return pyramid
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return functools.partial(Pyramid, **self._settings), (self.graphs[0],)
+        return self._from_state, (self._state(),)
 
     def analyze(self, signals: Any) -> PyramidCoefficients:
         given = Signals(self.graphs[0], signals, "the signals")

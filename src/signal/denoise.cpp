@@ -5,11 +5,13 @@
 #include <numbers>
 
 #include "core/log_search.hpp"
+#include "core/median.hpp"
 #include "graphmetry/core/random.hpp"
 #include "graphmetry/core/threads.hpp"
 #include "graphmetry/signal/laplacian.hpp"
 #include "signal/checks.hpp"
 #include "signal/gaps.hpp"
+#include "signal/null_space.hpp"
 #include "signal/total_variation.hpp"
 
 namespace graphmetry {
@@ -22,11 +24,6 @@ constexpr Index kValuesToChooseBy = 50'000;
 Matrix sample_of(const ConstMatrixRef& signals, double unit) {
   const Index count = std::clamp<Index>(kValuesToChooseBy / signals.rows(), 1, signals.cols());
   return signals(Eigen::all, Eigen::seqN(0, count, signals.cols() / count)) / unit;
-}
-
-double mean_degree(const Graph& graph) {
-  const double mean = graph.degrees().mean();
-  return mean > 0 ? mean : 1;
 }
 
 Solution smooth(const Graph& graph, const ConstMatrixRef& signals, double strength,
@@ -59,7 +56,7 @@ double tikhonov_strength(const Graph& graph, const ConstMatrixRef& signals,
     return removed.array().isNaN().select(0, removed);
   };
   const double unit =
-      graph.options().laplacian == Laplacian::normalized ? 1 : 1 / mean_degree(graph);
+      graph.options().laplacian == Laplacian::normalized ? 1 : 1 / typical_degree(graph);
   const Matrix roughest = removed_by(unit / 2);
   const double of_probes = roughest.rightCols(probes).squaredNorm();
   if (of_probes == 0) return unit;
@@ -74,41 +71,59 @@ double tikhonov_strength(const Graph& graph, const ConstMatrixRef& signals,
   return minimize_on_log_scale(risk, {4 * unit, 3, 1e-2 * unit, 1e8 * unit});
 }
 
-/// From the median difference across an edge, which few jumps hardly change.
-double noise_level(const Graph& graph, const Matrix& signals) {
-  constexpr double kMedianOfNormal = 0.6744897501960817;
+std::vector<double> differences_across_edges(const Graph& graph, const Matrix& signals) {
   std::vector<double> differences;
   for (int node = 0; node < graph.n_nodes(); ++node) {
     graph.weights().for_row(node, [&](int other, double /*weight*/) {
-      for (Index c = 0; other > node && c < signals.cols(); ++c) {
+      for (Index c = 0; other > node && c < signals.cols(); ++c)
         differences.push_back(std::abs(signals(node, c) - signals(other, c)));
-      }
     });
   }
-  if (differences.empty()) return 0;
-  const auto middle = differences.begin() + std::ssize(differences) / 2;
-  std::nth_element(differences.begin(), middle, differences.end());
-  return *middle / (kMedianOfNormal * std::numbers::sqrt2);
+  return differences;
 }
 
-/// Stein's estimate, in which the degrees of freedom are the flat pieces (Tibshirani and Taylor).
+/// The sum of squared departures from the neighbours' median, which a clean jump hardly has.
+double departures_from_neighbors(const Graph& graph, const Matrix& signals) {
+  double sum = 0;
+  std::vector<double> around;
+  for (int node = 0; node < graph.n_nodes(); ++node) {
+    for (Index c = 0; c < signals.cols(); ++c) {
+      around.assign(1, signals(node, c));
+      graph.weights().for_row(
+          node, [&](int other, double /*weight*/) { around.push_back(signals(other, c)); });
+      sum += std::pow(signals(node, c) - median(around), 2);
+    }
+  }
+  return sum;
+}
+
+/// By Stein's estimate, in which the degrees of freedom are the flat pieces (Tibshirani and
+/// Taylor). Rounded values are flat without any smoothing, so there the residuals are made as large
+/// as the noise.
 double total_variation_strength(const Graph& graph, const TotalVariation& solver,
                                 const ConstMatrixRef& signals, Monitor& monitor) {
+  constexpr double kMedianOfNormal = 0.6744897501960817;
   const double unit = unit_of(signals);
   const Matrix sample = sample_of(signals, unit);
-  const double noise = noise_level(graph, sample);
+  std::vector<double> differences = differences_across_edges(graph, sample);
+  const bool rounded = 4 * std::ranges::count(differences, 0) >= std::ssize(differences);
+  const auto count = static_cast<double>(sample.size());
+  const double noise =
+      rounded ? std::sqrt(departures_from_neighbors(graph, sample) / count)
+              : median(std::move(differences)) / (kMedianOfNormal * std::numbers::sqrt2);
   if (noise == 0) return 0;
-  const auto risk = [&](double strength) {
-    Vector risks(sample.cols());
+  const auto cost = [&](double strength) {
+    Matrix terms(sample.cols(), 2);
     parallel_for(sample.cols(), monitor, [&](Index c) {
       const TotalVariation::Fit fit = solver.fit(sample.col(c), strength);
-      risks[c] = (fit.values - sample.col(c)).squaredNorm() +
-                 2 * noise * noise * static_cast<double>(fit.pieces);
+      terms.row(c) << (fit.values - sample.col(c)).squaredNorm() / (noise * noise),
+          static_cast<double>(fit.pieces);
     });
-    return risks.sum();
+    const double residuals = terms.col(0).sum();
+    return rounded ? std::abs(residuals - 0.9 * count) : residuals + 2 * terms.col(1).sum();
   };
-  const double start = 3 * noise / mean_degree(graph);
-  return unit * minimize_on_log_scale(risk, {start, 1.6, start / 100, start * 100});
+  const double start = 3 * noise / typical_degree(graph);
+  return unit * minimize_on_log_scale(cost, {start, 1.6, start / 100, start * 100});
 }
 
 }  // namespace

@@ -13,8 +13,10 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-/// A resistance that is a smaller share than this of the terms of its sum has lost too many digits.
-constexpr double kCancelled = 1e-4;
+// A resistance that is a smaller share than this of the terms of its sum, or of the potentials
+// whose differences those are, has lost too many digits.
+constexpr double kOfTerms = 1e-3;
+constexpr double kOfPotentials = 1e-7;
 
 struct Pair {
   int source;
@@ -26,74 +28,107 @@ struct Pair {
 class Circuit {
  public:
   Circuit(const Graph& graph, Index currents, const SolveOptions& options, Monitor& monitor)
-      : n_(graph.n_nodes()),
+      : graph_(graph),
+        options_(options),
         monitor_(monitor),
-        anchors_(anchors(graph)),
-        solver_(graph, {Laplacian::combinatorial, anchors_, {}}, currents, options, monitor) {}
+        own_(graph.n_nodes()),
+        offsets_(graph.n_nodes()) {
+    ground(anchors(graph), currents);
+  }
 
-  /// Drives a current from each node to its reference, unless it is its own. Calls
-  /// `take(node, potential)`, where `potential(other)` is relative to that reference.
+  /// Drives a current from each node to its reference, unless it is its own; one in each component
+  /// at a time. Calls `take(node, potential)`, where `potential(other)` is relative to that
+  /// reference.
   template <class Take>
   void drive(const std::vector<int>& references, const Take& take) {
-    std::vector<int> sources = identity_permutation(n_);
-    std::erase_if(sources, [&](int node) { return references[node] == node; });
-    const Index batch = signals_per_batch(n_);
-    monitor_.begin("solving for resistances", std::ssize(sources));
-    for (Index first = 0; first < std::ssize(sources); first += batch) {
-      Matrix potentials = Matrix::Zero(n_, std::min(batch, std::ssize(sources) - first));
+    const int n = graph_.n_nodes();
+    SparseEntries turns;
+    std::vector<int> counts(graph_.components().count);
+    for (int node = 0; node < n; ++node) {
+      own_[node] = offsets_[node] = 0;
+      if (references[node] != node) turns.add(counts[graph_.components().labels[node]]++, node);
+    }
+    const SparseMatrix sources = group_by_row(std::ranges::max(counts), turns);
+    const Index batch = signals_per_batch(n);
+    monitor_.begin("solving for resistances", sources.rows());
+    for (Index first = 0; first < sources.rows(); first += batch) {
+      Matrix potentials = Matrix::Zero(n, std::min(batch, sources.rows() - first));
       for (Index c = 0; c < potentials.cols(); ++c) {
-        const int source = sources[first + c];
-        if (!anchors_[source]) potentials(source, c) = 1;
-        if (!anchors_[references[source]]) potentials(references[source], c) = -1;
+        sources.for_row(first + c, [&](int source, double /*value*/) {
+          if (!grounded_[source]) potentials(source, c) = 1;
+          if (!grounded_[references[source]]) potentials(references[source], c) = -1;
+        });
       }
-      converged_ &= solver_.solve(potentials);
+      converged_ &= solver_->solve(potentials);
       parallel_for(potentials.cols(), monitor_, [&](Index c) {
-        const int source = sources[first + c];
-        const double zero = potentials(references[source], c);
-        take(source, [&](int other) { return potentials(other, c) - zero; });
+        sources.for_row(first + c, [&](int source, double /*value*/) {
+          const double zero = potentials(references[source], c);
+          own_[source] = potentials(source, c) - zero;
+          offsets_[source] = std::abs(zero);
+          take(source, [&](int other) { return potentials(other, c) - zero; });
+        });
       });
       monitor_.advance(potentials.cols());
     }
   }
 
-  /// For pairs of distinct nodes within components. Those that share nodes share a reference, and
-  /// those that lie too far from it get a nearer one in the next round.
-  void measure(std::vector<Pair> pairs) {
-    while (!pairs.empty()) {
-      DisjointSets sets(n_);
-      for (const Pair& pair : pairs) sets.join(pair.source, pair.target);
-      std::vector<int> references(n_);
-      for (int node = 0; node < n_; ++node) references[node] = sets.find(node);
-      std::ranges::sort(pairs, {}, &Pair::source);
-      std::vector<double> own(n_);
-      for (const Pair& pair : pairs) *pair.resistance = 0;
-      drive(references, [&](int node, const auto& potential) {
-        own[node] = potential(node);
-        auto pair = std::ranges::lower_bound(pairs, node, {}, &Pair::source);
-        for (; pair != pairs.end() && pair->source == node; ++pair) {
-          *pair->resistance = potential(pair->target);
-        }
-      });
-      std::erase_if(pairs, [&](const Pair& pair) {
-        const bool at_reference = references[pair.source] == std::min(pair.source, pair.target);
-        return complete(*pair.resistance, own[pair.source] + own[pair.target]) || at_reference;
-      });
-    }
+  /// Turns the pair's G_st into R_st, and tells whether that is accurate.
+  [[nodiscard]] bool complete(const Pair& pair) const {
+    const double terms = own_[pair.source] + own_[pair.target];
+    *pair.resistance = terms - 2 * *pair.resistance;
+    return *pair.resistance > std::max(kOfTerms * terms, kOfPotentials * (offsets_[pair.source] +
+                                                                          offsets_[pair.target]));
   }
 
-  /// Turns G_st into R_st, and tells whether that is accurate.
-  static bool complete(double& value, double own_terms) {
-    value = own_terms - 2 * value;
-    return value >= kCancelled * own_terms;
+  /// For pairs of distinct nodes within components. Those that share nodes share a reference. What
+  /// has lost its digits gets a nearer reference in the next round, or if need be a nearer ground.
+  void measure(std::vector<Pair> pairs) {
+    std::ranges::sort(pairs, {}, &Pair::source);
+    while (!pairs.empty()) {
+      DisjointSets sets(graph_.n_nodes());
+      for (const Pair& pair : pairs) {
+        sets.join(pair.source, pair.target);
+        *pair.resistance = 0;
+      }
+      std::vector<int> references(graph_.n_nodes());
+      for (int node = 0; node < graph_.n_nodes(); ++node) references[node] = sets.find(node);
+      drive(references, [&](int node, const auto& potential) {
+        auto pair = std::ranges::lower_bound(pairs, node, {}, &Pair::source);
+        for (; pair != pairs.end() && pair->source == node; ++pair)
+          *pair->resistance = potential(pair->target);
+      });
+      // With its reference at ground, a pair has no difference to lose digits in.
+      const auto is_done = [&](const Pair& pair) {
+        const int low = std::min(pair.source, pair.target);
+        return complete(pair) || (grounded_[low] && references[low] == low);
+      };
+      if (std::erase_if(pairs, is_done) > 0) continue;
+      std::vector<bool> moved = anchors(graph_);
+      const int nearer = references[pairs.front().source];
+      const std::vector<int>& component = graph_.components().labels;
+      for (int node = 0; node < graph_.n_nodes(); ++node) {
+        if (component[node] == component[nearer]) moved[node] = node == nearer;
+      }
+      ground(std::move(moved), std::ssize(pairs));
+    }
   }
 
   [[nodiscard]] bool converged() const { return converged_; }
 
  private:
-  int n_;
+  void ground(std::vector<bool> nodes, Index currents) {
+    grounded_ = std::move(nodes);
+    solver_.emplace(graph_, LaplacianSystem{Laplacian::combinatorial, grounded_, {}}, currents,
+                    options_, monitor_);
+  }
+
+  const Graph& graph_;
+  SolveOptions options_;
   Monitor& monitor_;
-  std::vector<bool> anchors_;
-  LaplacianSolver solver_;
+  std::vector<bool> grounded_;
+  std::optional<LaplacianSolver> solver_;
+  std::vector<double> own_;      // G_ss of the last drive.
+  std::vector<double> offsets_;  // The size of the potential that was subtracted from it.
   bool converged_ = true;
 };
 
@@ -142,7 +177,6 @@ Solution effective_resistance(const Graph& graph, const SolveOptions& options,
   circuit.drive(references, [&](int node, const auto& potential) {
     for (int other = node; other < n; ++other) resistances(node, other) = potential(other);
   });
-  const Vector own = resistances.diagonal();
   std::vector<Pair> cancelled;
   for (int s = 0; s < n; ++s) {
     monitor.poll(n);
@@ -150,8 +184,8 @@ Solution effective_resistance(const Graph& graph, const SolveOptions& options,
     for (int t = s + 1; t < n; ++t) {
       if (component[s] != component[t]) {
         resistances(s, t) = kInfinity;
-      } else if (!Circuit::complete(resistances(s, t), own[s] + own[t])) {
-        cancelled.push_back({s, t, &resistances(s, t)});
+      } else if (const Pair pair{s, t, &resistances(s, t)}; !circuit.complete(pair)) {
+        cancelled.push_back(pair);
       }
     }
   }

@@ -29,7 +29,7 @@ struct Edge {
 };
 
 std::string describe_node(const GraphOptions& options, int node) {
-  return options.node_names.empty() ? concat(node) : concat('"', options.node_names[node], '"');
+  return options.name_of ? concat('"', options.name_of(node), '"') : concat(node);
 }
 
 std::string describe_edge(const GraphOptions& options, int source, int target) {
@@ -54,11 +54,7 @@ double weight_at(const SparseMatrix& weights, int row, int column) {
   return found != end && *found == column ? weights.values[found - weights.columns.begin()] : 0;
 }
 
-void check_size(Index nodes, const GraphOptions& options) {
-  require(nodes > 0, "a graph needs at least one node");
-  require(options.node_names.empty() || std::ssize(options.node_names) == nodes, "there are ",
-          options.node_names.size(), " node names for ", nodes, " nodes");
-}
+void check_size(Index nodes) { require(nodes > 0, "a graph needs at least one node"); }
 
 void check_layout(const SparseMatrix& weights) {
   require(weights.starts.front() == 0 &&
@@ -160,7 +156,7 @@ struct Graph::State {
 
 Graph::Graph(SparseMatrix weights, GraphOptions options, const Progress& progress) {
   Monitor monitor(progress);
-  check_size(weights.rows(), options);
+  check_size(weights.rows());
   check_layout(weights);
   make_canonical(weights, monitor);
   check_finite(weights, options);
@@ -175,14 +171,14 @@ Graph::Graph(SparseMatrix weights, GraphOptions options, const Progress& progres
 }
 
 Graph Graph::from_symmetric(SparseMatrix weights, GraphOptions options) {
-  check_size(weights.rows(), options);
+  check_size(weights.rows());
   return Graph(std::make_shared<State>(std::move(weights), std::move(options), std::nullopt));
 }
 
 Graph Graph::from_edges(int n_nodes, const SparseEntries& edges, const EdgeListOptions& list,
                         GraphOptions options, const Progress& progress) {
   Monitor monitor(progress);
-  check_size(n_nodes, options);
+  check_size(n_nodes);
   require(edges.columns.size() == edges.rows.size() && edges.values.size() == edges.rows.size(),
           "there are ", edges.rows.size(), " sources, ", edges.columns.size(), " targets and ",
           edges.values.size(), " weights");
@@ -202,16 +198,52 @@ Graph Graph::from_edges(int n_nodes, const SparseEntries& edges, const EdgeListO
     return list.repeats == Repeats::sum ? a + b : larger(source, target, a, b);
   };
   make_canonical(weights, monitor, repeated);
-  if (list.directed || options.symmetrize != Symmetrize::none) {
+  if (list.directed == true || options.symmetrize != Symmetrize::none) {
     return Graph(std::move(weights), std::move(options), progress);
   }
+  if (is_exactly_symmetric(weights, monitor) && list.repeats != Repeats::sum) {
+    return from_symmetric(std::move(weights), std::move(options));
+  }
+  std::atomic<bool> one_way = false;
+  std::atomic<bool> two_way = false;
+  std::atomic<bool> unequal = false;
   const Combine both_ways = [&](int source, int target, double a, double b) {
-    if (a == 0 || b == 0) return a + b;
+    const bool alone = a == 0 || b == 0;
     const bool same = std::abs(a - b) <= kRounding * std::abs(a);
-    return same && list.repeats == Repeats::error ? a : repeated(source, target, a, b);
+    // Written only once, since all threads share the cache line.
+    if (auto& seen = alone ? one_way : same ? two_way : unequal; !seen) seen = true;
+    if (alone) return a + b;
+    return !list.directed.has_value() || (same && list.repeats == Repeats::error)
+               ? a
+               : repeated(source, target, a, b);
   };
-  weights = symmetrized(weights, both_ways, monitor);
-  return from_symmetric(std::move(weights), std::move(options));
+  SparseMatrix undirected = symmetrized(weights, both_ways, monitor);
+  if (!list.directed.has_value() && (unequal || (one_way && two_way)))
+    return Graph(std::move(weights), std::move(options), progress);
+  return from_symmetric(std::move(undirected), std::move(options));
+}
+
+std::vector<int> close_gaps(std::span<const std::span<int>> lists, int bound) {
+  std::vector<std::uint8_t> used(bound);
+  for (const std::span<int> list : lists) {
+    for (const int id : list) {
+      require(id >= 0 && id < bound, "the id ", id, " is not from 0 to below ", bound);
+      used[id] = 1;
+    }
+  }
+  std::vector<int> ids;
+  Buffer<int> numbers(bound);
+  for (int id = 0; id < bound; ++id) {
+    numbers[id] = static_cast<int>(ids.size());
+    if (used[id] != 0) ids.push_back(id);
+  }
+  if (std::ssize(ids) == bound) return ids;
+  Monitor monitor;
+  for (const std::span<int> list : lists) {
+    parallel_rows(
+        std::ssize(list), monitor, [&](int k) { list[k] = numbers[list[k]]; }, 16 * kRowBlock);
+  }
+  return ids;
 }
 
 Index Graph::n_edges() const { return state_->n_edges; }

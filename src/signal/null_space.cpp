@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/median.hpp"
 #include "signal/traversal.hpp"
 
 namespace graphmetry {
@@ -36,6 +37,17 @@ Vector node_scales(const Graph& graph, Laplacian kind) {
   if (kind != Laplacian::normalized) return Vector::Ones(graph.n_nodes());
   return graph.degrees().unaryExpr(
       [](double degree) { return degree > 0 ? std::sqrt(degree) : 1; });
+}
+
+double typical_degree(const Graph& graph) {
+  std::vector<double> degrees;
+  for (int node = 0; node < graph.n_nodes(); ++node) {
+    double degree = 0;
+    graph.weights().for_row(
+        node, [&](int other, double weight) { degree += other == node ? 0 : std::abs(weight); });
+    if (degree > 0) degrees.push_back(degree);
+  }
+  return degrees.empty() ? 1 : median(std::move(degrees));
 }
 
 NullSpace::NullSpace(const Graph& graph)

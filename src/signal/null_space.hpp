@@ -8,6 +8,10 @@ namespace graphmetry {
 /// normalised Laplacian, and otherwise 1.
 [[nodiscard]] Vector node_scales(const Graph& graph, Laplacian kind);
 
+/// The median of the combinatorial Laplacian's positive diagonal entries, or 1 if it has none.
+/// Unlike the mean degree, it is not moved by a few heavy edges or by loops.
+[[nodiscard]] double typical_degree(const Graph& graph);
+
 /// The eigenvectors of eigenvalue 0. Each component has one, unless its signs are in conflict.
 class NullSpace {
  public:

@@ -47,7 +47,7 @@ class Leveller {
       net_.excess[node] -= mean;
       net_.levels[node] += mean;
     }
-    while (measure_heights(piece)) discharge(edges);
+    while (measure_heights(piece)) discharge(2 * edges);
     if (queue_.empty() || queue_.size() == piece.size()) return {};
     for (const int node : queue_) {
       for (int e = net_.pattern.starts[node]; e < net_.pattern.starts[node + 1]; ++e) {
@@ -119,13 +119,14 @@ class Leveller {
     highest_ = std::max(highest_, height);
   }
 
-  /// Sweeps from the highest nodes down, until relabelling has cost as much as measuring anew.
+  /// Sweeps from the highest nodes down, until that has cost twice as much as measuring anew.
   void discharge(Index budget) {
     while (highest_ >= 0 && budget > 0) {
       for (int height = std::exchange(highest_, -1); height >= 0; --height) {
         while (active_[height] >= 0) {
           const int node = std::exchange(active_[height], net_.next[active_[height]]);
-          if (push_or_relabel(node)) budget -= net_.pattern.length(node);
+          push_or_relabel(node);
+          budget -= net_.pattern.length(node);
         }
         budget -= 1;
       }
@@ -135,9 +136,24 @@ class Leveller {
     }
   }
 
-  /// Returns whether some excess remained, so that the node had to rise.
-  bool push_or_relabel(int node) {
+  /// Gives each sink only what it lacks. A hub would otherwise pour everything into one leaf after
+  /// another, and scan all its edges each time.
+  void fill_sinks(int node) {
+    for (int e = net_.pattern.starts[node];
+         e < net_.pattern.starts[node + 1] && net_.excess[node] > 0; ++e) {
+      const int other = net_.ends[e];
+      const double amount = std::min({net_.excess[node], net_.room[e], -net_.excess[other]});
+      if (amount <= 0) continue;
+      net_.room[e] -= amount;
+      net_.room[net_.reverse[e]] += amount;
+      net_.excess[other] += amount;
+      net_.excess[node] -= amount;
+    }
+  }
+
+  void push_or_relabel(int node) {
     const int height = net_.heights[node];
+    if (height == 1) fill_sinks(node);
     double excess = net_.excess[node];
     int lowest = kUnreached;
     for (int e = net_.pattern.starts[node], end = net_.pattern.starts[node + 1];
@@ -157,10 +173,9 @@ class Leveller {
       if (was_idle && net_.excess[other] > kRounding) activate(other);
     }
     net_.excess[node] = excess;
-    if (excess <= kRounding) return false;
+    if (excess <= kRounding) return;
     net_.heights[node] = lowest + 1 < std::ssize(active_) ? lowest + 1 : kUnreached;
     if (net_.heights[node] != kUnreached) activate(node);
-    return true;
   }
 
   Network& net_;

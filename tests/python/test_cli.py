@@ -95,8 +95,8 @@ def test_demo_calls_itself_a_simulation_and_recovers_the_truth(run):
         ("mean g.npy --effort much", "--effort"),
         ("mean g.npy --out g.npy/inside", "cannot write"),
         ("regress g.npy", "--covariates"),
-        ("regress g.npy --covariates x.npy --out out", "3 rows, but there are 10 graphs"),
-        ("match g.npy g.npy", "graph a is not square"),
+        ("regress g.npy --covariates x.npy --out out", "each of the 10 graphs"),
+        ("match g.npy g.npy", "is not square"),
         ("mean mean.npy --out .", "would be overwritten"),
     ],
 )

@@ -3,7 +3,7 @@ import networkx as nx
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from signal_support import KINDS, complete, joined, laplacian_of, make, path
+from signal_support import KINDS, complete, joined, laplacian_of, make, path, reweighted
 
 
 def check_pairs(graph, k):
@@ -87,3 +87,10 @@ def test_limits():
         gm.eigenpairs(gm.simulate.path(5), 6)
     with pytest.warns(gm.ConvergenceWarning, match="max_iter"):
         gm.eigenpairs(gm.simulate.path(500), 5, max_iter=1)
+
+
+@pytest.mark.parametrize("side", [10, 32])
+def test_eigenvalues_lost_in_rounding_are_reported(side, rng):
+    graph = reweighted(gm.simulate.grid(side), lambda m: 10 ** rng.uniform(-15, 15, m))
+    with pytest.warns(gm.ConvergenceWarning, match="orders of magnitude"):
+        gm.eigenpairs(graph, 4)

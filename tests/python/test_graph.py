@@ -226,3 +226,21 @@ def test_resistances_keep_their_digits_behind_weak_links():
         np.abs(positions - positions[:, None]).astype(float),
         rtol=1e-4,
     )
+
+
+@pytest.mark.parametrize(("n", "decades"), [(300, 25), (5000, 5)])
+def test_each_edge_of_a_tree_is_its_own_resistance(n, decades, rng):
+    ends = np.c_[(rng.random(n - 1) * np.arange(1, n)).astype(int), np.arange(1, n)]
+    weights = 10 ** rng.uniform(-decades, decades, n - 1)
+    found = gm.Graph.from_edges(ends, weights).effective_resistance(*ends[:299].T)
+    assert_allclose(found * weights[:299], 1, rtol=1e-7)
+
+
+def test_keys_are_never_taken_by_position():
+    graph = gm.simulate.path(3)
+    for index in ([2.0, 0, 1], pd.Index([2, 0, 1], dtype=object)):
+        assert gm.interpolate(graph, pd.Series([2, 0, np.nan], index)).tolist() == pytest.approx(
+            [2, 0, 1]
+        )
+    with pytest.raises(ValueError, match=r"7.* is no node"):
+        gm.interpolate(graph, {0: 1, 1: 1, 7: 2})

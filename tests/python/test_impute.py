@@ -133,3 +133,21 @@ def test_molene(data, rng):
     )
     assert error <= 0.47
     assert 0.87 <= coverage <= 0.93
+
+
+@pytest.mark.parametrize("step", [2, 3, 12])
+def test_upsampling_is_about_as_good_as_lines(network, step):
+    graph, truth = network
+    hidden = np.ones(truth.shape, bool)
+    hidden[::step] = False
+    error, by_lines, coverage = score(graph, truth, hidden)
+    assert error < 1.1 * by_lines
+    assert 0.8 < coverage < 0.97
+
+
+@pytest.mark.parametrize("length", [1, 24, 200])
+def test_a_blackout_at_the_end_has_error_bars(network, length):
+    graph, truth = network
+    hidden = np.zeros(truth.shape, bool)
+    hidden[-length:] = hidden[100, 3] = True
+    assert score(graph, truth, hidden)[2] > 0.6

@@ -175,3 +175,25 @@ def test_labels_do_not_cross_components_but_reach_far_nodes():
     assert far.tolist() == ["west"] * 10_000 + ["east"] * 10_000
     with pytest.raises(ValueError, match="no node has a label"):
         gm.spread_labels(graph, [None] * 4)
+
+
+def test_total_variation_cleans_rounded_values_and_leaves_clean_ones(rng):
+    graph = gm.simulate.sensor(1000)
+    truth = 1.0 * (graph.coordinates[:, 0] > 0.5)
+    for y in (np.abs(truth - (rng.random(1000) < 0.1)), np.round(truth + rng.normal(0, 0.4, 1000))):
+        assert np.std(gm.denoise(graph, y, "total_variation").values - truth) < 0.6 * np.std(
+            y - truth
+        )
+    assert np.std(gm.denoise(graph, truth, "total_variation").values - truth) < 0.08
+
+
+@pytest.mark.parametrize("penalty", ["tikhonov", "total_variation"])
+def test_a_heavy_edge_or_loops_do_not_spoil_the_strength(penalty, rng):
+    graph = gm.simulate.sensor(1000)
+    truth = np.sin(4 * graph.coordinates[:, 0])
+    heavy = (graph.weights + 1e4 * sparse.eye_array(1000)).tolil()
+    heavy[tuple(graph.edges[0])] = heavy[tuple(graph.edges[0, ::-1])] = 1e6
+    y = truth + rng.normal(0, 0.3, 1000)
+    assert np.std(gm.denoise(heavy, y, penalty).values - truth) < 0.15
+    with pytest.raises(ValueError, match="normalized"):
+        gm.wiener_filter(heavy, y)

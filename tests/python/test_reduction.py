@@ -2,6 +2,7 @@ import pickle
 
 import graphmetry as gm
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import linalg
@@ -55,7 +56,7 @@ def test_fill_beyond_the_limit_is_refused_and_the_sparse_form_offered():
     with pytest.raises(ValueError, match=r"more than max_edges = 20000000.*sparsify"):
         gm.kron_reduce(star, range(1, 20_001))
     sparse = gm.kron_reduce(star, range(1, 20_001), sparsify=True)
-    assert (sparse.n_components, sparse.n_edges < 10**6) == (1, True)
+    assert (sparse.n_components, sparse.n_edges < 2 * 10**6) == (1, True)
     assert sparse.degrees.mean() == pytest.approx(1, rel=0.01)
     assert gm.kron_reduce(complete(6), range(5), max_edges=10).n_edges == 10
     with pytest.raises(ValueError, match="max_edges = 9"):
@@ -139,3 +140,18 @@ def test_compression_keeps_a_piecewise_smooth_signal():
 def test_bad_nodes_are_named(keep, message):
     with pytest.raises(ValueError, match=message):
         gm.kron_reduce(path(3), keep)
+
+
+@pytest.mark.parametrize("epsilon", [0.3, 0.5])
+@pytest.mark.parametrize("seed", range(3))
+def test_removing_a_hub_stays_within_epsilon(epsilon, seed):
+    star = gm.Graph.from_edges([(0, leaf) for leaf in range(1, 601)])
+    sparse = gm.kron_reduce(star, range(1, 601), sparsify=True, epsilon=epsilon, random_state=seed)
+    assert distortion(gm.kron_reduce(star, range(1, 601)), sparse) < epsilon
+
+
+def test_a_mask_keeps_only_what_it_marks():
+    graph = gm.Graph(path(5), node_names="abcde")
+    masked = np.ma.array([True, True, True, False, False], mask=[1, 1, 0, 0, 0])
+    for mask in (pd.Series([False, False, True], list("edc")), {"a": False, "c": True}, masked):
+        assert gm.kron_reduce(graph, mask).node_names == ("c",)

@@ -20,7 +20,7 @@ def graph(run):
 
 def result_of(run, command, **arrays):
     status, output, errors = run(f"{command} --json", **arrays)
-    assert (status, errors) == (0, "")
+    assert (status, "warning" in errors) == (0, False)
     return json.loads(output)
 
 

@@ -11,7 +11,7 @@ namespace graphmetry {
 
 struct EigenpairsOptions {
   /// Each |L u - lambda u| ends below this share of the largest eigenvalue that was asked for, or
-  /// at the rounding of L.
+  /// at 5e-14 lambda_max. If that eigenvalue is below 1e-12 lambda_max, no convergence is reported.
   double tol = 1e-8;
   int max_iter = 1000;
   std::uint64_t random_state = 0;

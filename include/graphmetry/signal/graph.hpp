@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,12 +31,13 @@ struct GraphOptions {
   Laplacian laplacian = Laplacian::combinatorial;
   /// `max` and `min` go by magnitude, and a missing direction counts as 0.
   Symmetrize symmetrize = Symmetrize::none;
-  /// Empty, or one for each node. They appear in messages.
-  std::vector<std::string> node_names{};
+  /// A node's name, for messages; by default its number.
+  std::function<std::string(int)> name_of{};
 };
 
 struct EdgeListOptions {
-  bool directed = false;
+  /// If absent, the edges are undirected if each is listed once, or each alike in both directions.
+  std::optional<bool> directed = false;
   /// In an undirected list, one weight given once in each direction is no repeat, unless summed.
   Repeats repeats = Repeats::error;
 };
@@ -44,6 +47,10 @@ struct Components {
   std::vector<int> labels;  ///< Of each node; numbered in the order of their first nodes.
   int count = 0;
 };
+
+/// Renumbers ids from 0 to below `bound` in place, so that there are no gaps, and returns the old
+/// ids.
+[[nodiscard]] std::vector<int> close_gaps(std::span<const std::span<int>> lists, int bound);
 
 struct GraphCache;
 

@@ -24,6 +24,9 @@ class Pyramid {
   explicit Pyramid(const Graph& graph, const PyramidOptions& options = {},
                    const Progress& progress = {});
 
+  /// From another pyramid's `graphs` and `kept`.
+  Pyramid(std::vector<Graph> graphs, std::vector<std::vector<int>> kept);
+
   /// The given graph first.
   [[nodiscard]] const std::vector<Graph>& graphs() const { return graphs_; }
   /// `kept()[l][k]` is the node of graph `l` that is node `k` of the next.

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import click
 
-from . import demo, matching, population, signals
+from . import demo, matching, population, predict, signals
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -15,7 +15,7 @@ def graphmetry() -> None:
     """Statistics for populations of graphs whose nodes need not correspond, and for signals on a graph."""
 
 
-for verb in (*demo.VERBS, *population.VERBS, *matching.VERBS, *signals.VERBS):
+for verb in (*demo.VERBS, *population.VERBS, *predict.VERBS, *matching.VERBS, *signals.VERBS):
     graphmetry.add_command(verb)
 
 

@@ -9,7 +9,7 @@ import click
 from .verb import seed_option, verb
 
 if TYPE_CHECKING:
-    from .output import Report
+    from .report import Report
 
 
 @verb
@@ -23,20 +23,22 @@ def demo(example: str, **options: Any) -> Report:
 def _population(progress: bool, **seed: Any) -> Report:
     from .._fits import fit_regression
     from .._sample import sample_of
+    from ..population import Population
     from ..simulate import planted_population
     from .fit_reports import regression_report
 
     planted = planted_population(effect=0.3, **seed)
     covariates = {"covariate": planted.covariate}
     sample = sample_of(planted.graphs)
-    fit, _ = fit_regression(covariates, sample, None, progress, **seed)
+    fit, encoding = fit_regression(covariates, sample, None, progress, **seed)
     ideal, _ = fit_regression(
         covariates, sample_of(planted.aligned), None, False, matcher="identity"
     )
 
     # The fit's slots follow the first graph's nodes, so the first shuffle relates it to the truth.
     recovered = (fit.permutations[:, planted.permutations[0]] == planted.permutations).mean()
-    report = regression_report(sample, fit)
+    report = regression_report(Population(sample), covariates, fit, encoding, seed)
+    report.title = f"Simulation: {report.title.lower()}"
     report.summary = {
         "Simulation": "one network, plus a covariate's effect, plus noise, with the nodes shuffled",
         **report.summary,
@@ -71,6 +73,7 @@ def _sensors(progress: bool, **seed: Any) -> Report:
     filled = recovery.impute(graph, readings, progress=progress, **seed)
     errors = np.abs(filled.values - truth)[hidden]
     report = impute_report(graph, readings, filled)
+    report.title = f"Simulation: {report.title.lower()}"
     report.summary = {
         "Simulation": "two weeks of hourly temperatures, with scattered gaps, six outages of two days "
         "and a sensor that never reported",

@@ -2,124 +2,107 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from .verb import FILE, graphs_argument, match_options, verb
+from ..files.reading import Source
+from .file_options import population_options, weight_options
+from .verb import FILE, match_options, take, verb
 
 if TYPE_CHECKING:
-    from .output import Report
+    from ..population import Population
+    from .report import Report
 
-_NODES_SHOWN = 20
 
-
-def _listed(nodes: list[Any]) -> str:
-    more = f" and {len(nodes) - _NODES_SHOWN} more" if len(nodes) > _NODES_SHOWN else ""
-    return " ".join(map(str, nodes[:_NODES_SHOWN])) + more
+def _node(given: str, graph: Population) -> Any:
+    names = (graph.node_names or [None])[0]
+    found = [name for name in names or range(graph.sizes[0]) if str(name) == given]
+    if not found:
+        raise ValueError(f"--fixed names {given!r}, which is no node of its graph")
+    return found[0]
 
 
 @verb
 @click.argument("a", type=FILE)
 @click.argument("b", type=FILE)
-@click.option("--node-attributes", type=FILE, nargs=2, help="Arrays (n,) or (n, c), for A and B.")
-@click.option("--roles", type=FILE, nargs=2, help="Labels (n,), for A and B.")
 @click.option(
     "--fixed",
-    type=(int, int),
+    nargs=2,
     multiple=True,
     metavar="I J",
-    help="Match node I of A with node J of B, counted from 0. May be repeated.",
+    help="Match node I of A with node J of B: names, or else numbers from 0. May be repeated.",
 )
 @click.option("--start", type=FILE, help="A permutation that the result is no worse than.")
 @match_options
-def match(a: Path, b: Path, start: Path | None = None, **options: Any) -> Report:
+@click.option(
+    "--nodes",
+    "node_tables",
+    type=FILE,
+    nargs=2,
+    help="Tables of the nodes of A and B, with roles or attributes.",
+)
+@click.option("--node-attributes", type=FILE, nargs=2, help="Instead, arrays (n,) or (n, c).")
+@click.option("--roles", type=FILE, nargs=2, help="Instead, arrays of labels (n,).")
+@weight_options
+def match(
+    a: Source, b: Source, start: Source | None = None, fixed: Any = (), **options: Any
+) -> Report:
     """Lay the nodes of graph B over those of graph A.
 
-    A and B are .npy arrays (n, n) or (n, n, layers), of any two sizes.
+    Each is a list of edges, a matrix, GraphML or GML. They may differ in size.
     """
     from .. import matching
-    from .files import read_array, read_optional
-    from .output import Report, Table
+    from .._edges import as_nodes
+    from .inputs import Inputs
+    from .match_reports import match_report
 
-    for name in {"node_attributes", "roles"} & options.keys():
-        options[name] = [read_array(path) for path in options[name]]
-    first, second = read_array(a), read_array(b)
-    found = matching.match(first, second, start=read_optional(start), **options)
-    proof = "proved optimal" if found.optimal else "not proved optimal"
-    if options.get("matcher") == "identity":
-        proof = "with the nodes as they are"
-    elif not found.optimal and found.lower_bound > 0:
-        proof += f"; none is below {found.lower_bound:.6g}"
-    summary = {
-        "Graphs": f"{len(first)} and {len(second)} nodes",
-        "Distance": f"{found.distance:.6g} ({proof})",
-        "Pairs": _listed([f"{i}:{j}" for i, j in found.pairs]),
-    }
-    for name, nodes in (("A", found.unmatched_a), ("B", found.unmatched_b)):
-        if nodes:
-            summary[f"Unmatched in {name}"] = _listed(nodes)
-    rows = [
-        *found.pairs,
-        *((node, "") for node in found.unmatched_a),
-        *(("", node) for node in found.unmatched_b),
+    inputs = Inputs(options)
+    sides = [
+        options.pop(name, (None, None)) for name in ("node_attributes", "roles", "node_tables")
     ]
-    return Report(
-        summary,
-        vars(found),
-        tables={"pairs": Table(["a", "b"], rows)},
-        arrays={"permutation": found.permutation},
+    first, second = (
+        inputs.population(source, attributes, roles, single=True, nodes=nodes)
+        for source, attributes, roles, nodes in zip((a, b), *sides, strict=True)
     )
+    pairs = [(_node(i, first), _node(j, second)) for i, j in fixed]
+    begin = None if start is None else as_nodes(inputs.array(start), "--start").tolist()
+    found = matching.match(first, second, start=begin, fixed=pairs, **options)
+    return match_report(first, second, found, options.get("matcher")).having_read(inputs.notes)
 
 
 @verb
-@graphs_argument
+@click.argument("graphs", type=FILE)
 @click.argument("others", type=FILE, required=False)
-@click.option("--other-node-attributes", type=FILE, help="The same for OTHERS.")
-@click.option("--other-roles", type=FILE, help="The same for OTHERS; by default those of --roles.")
 @match_options
-def distances(
-    graphs: Path,
-    others: Path | None = None,
-    node_attributes: Path | None = None,
-    roles: Path | None = None,
-    other_node_attributes: Path | None = None,
-    other_roles: Path | None = None,
-    **options: Any,
-) -> Report:
+@click.option("--other-nodes", type=FILE, help="As --nodes, for OTHERS; by default the same table.")
+@click.option("--other-node-attributes", type=FILE, help="As --node-attributes, for OTHERS.")
+@click.option("--other-roles", type=FILE, help="As --roles, for OTHERS; by default the same.")
+@population_options
+def distances(graphs: Source, others: Source | None = None, **options: Any) -> Report:
     """Find the distances between all graphs, or from each of them to OTHERS.
 
-    GRAPHS and OTHERS are .npy arrays (k, n, n) or (k, n, n, layers).
+    Both are as for `mean`.
     """
-    import numpy as np
-
     from ..matching import pairwise_distances
-    from .files import describe, read_graphs
-    from .output import Report, Table
+    from .inputs import Inputs
+    from .match_reports import distances_report
 
-    sample = read_graphs(graphs, node_attributes, roles)
-    summary = {"Graphs": describe(sample)}
+    inputs = Inputs(options)
+    own = take(options, "node_attributes", "roles")
+    other = {
+        name.removeprefix("other_"): value
+        for name, value in take(
+            options, "other_nodes", "other_node_attributes", "other_roles"
+        ).items()
+    }
+    if other and others is None:
+        raise click.UsageError("the options --other-… need OTHERS")
+    populations = [inputs.population(graphs, **own)]
     if others is not None:
-        second = read_graphs(others, other_node_attributes, other_roles or roles)
-        summary["Others"] = describe(second)
-        matrix = pairwise_distances(sample, second, **options)
-        values = matrix.ravel()
-    elif other_node_attributes or other_roles:
-        raise click.UsageError("--other-node-attributes and --other-roles need OTHERS")
-    else:
-        matrix = pairwise_distances(sample, **options)
-        values = matrix[np.triu(np.ones(matrix.shape, dtype=bool), 1)]
-    if values.size:
-        summary["Distances"] = (
-            f"{values.size} from {values.min():.6g} to {values.max():.6g}, "
-            f"with median {np.median(values):.6g}"
-        )
-    table = Table(
-        ["graph", *map(str, range(matrix.shape[1]))],
-        ((i, *row.tolist()) for i, row in enumerate(matrix)),
-    )
-    return Report(summary, {"distances": matrix}, {"distances": table}, {"distances": matrix})
+        populations.append(inputs.population(others, **({"roles": own.get("roles")} | other)))
+    matrix = pairwise_distances(*populations, **options)
+    return distances_report(populations, matrix, options.get("matcher")).having_read(inputs.notes)
 
 
 VERBS = (match, distances)

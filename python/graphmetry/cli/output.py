@@ -1,43 +1,25 @@
 """The one writer that all verbs share."""
 
-import csv
+from __future__ import annotations
+
 import json
 import math
 import os
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..files.models import save
+from ..files.writing import write_arrays, write_columns, write_network
+from .report import Report
 
-@dataclass
-class Table:
-    header: Sequence[str]
-    rows: Iterable[Sequence[Any]]
-
-
-@dataclass
-class Report:
-    summary: dict[str, str]
-    """Printed as lines of heading and text."""
-    values: dict[str, Any]
-    """For --json and result.json."""
-    tables: dict[str, Table] = field(default_factory=dict)
-    arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
-
-
-def entries(array: NDArray[Any]) -> Iterator[tuple[Any, ...]]:
-    """A row (indices..., value) for each entry."""
-    for index, line in zip(
-        np.ndindex(array.shape[:-1]), array.reshape(-1, array.shape[-1]), strict=True
-    ):
-        for last, value in enumerate(line.tolist()):
-            yield (*index, last, value)
+# Larger results are in the tables and arrays, and would take far longer than the work as text.
+_MOST_JSON_VALUES = 100_000
+_MOST_GRAPHML_EDGES = 100_000
 
 
 def to_json(values: dict[str, Any]) -> str:
@@ -54,42 +36,63 @@ def to_json(values: dict[str, Any]) -> str:
     )
 
 
-def check_folder(folder: Path) -> None:
+def check_folder(folder: Path, inputs: Sequence[Path]) -> None:
     """Refuse before the work what would fail after it."""
     existing = next(path for path in (folder, *folder.resolve().parents) if path.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK | os.X_OK):
         raise ValueError(f"cannot write to {folder}: {existing} is not a writable folder")
+    # A TU collection is read from beside the file that names it.
+    folders = [path.parent if path.name.endswith("_A.txt") else path for path in inputs]
+    if folder.exists() and any(map(folder.samefile, folders)):
+        raise ValueError(f"{folder} is an input; choose another --out")
 
 
-def write(report: Report, folder: Path, inputs: Sequence[Path]) -> list[str]:
+def write(
+    report: Report, folder: Path, formats: Sequence[str], inputs: Sequence[Path]
+) -> list[str]:
     """Write all files aside and then move them in, so that a failure leaves none half written."""
-    names = [
-        *(f"{name}.csv" for name in report.tables),
-        *(f"{name}.npy" for name in report.arrays),
-        "result.json",
-    ]
-    for target in (folder / name for name in names):
+    from .page import render
+
+    files = report.files()
+    writers: dict[str, Callable[[Path], Any]] = {}
+    for form in [form for form in dict.fromkeys(formats) if form != "mat"] or ["csv"]:
+        writers |= {
+            f"{name}.{form}": partial(write_columns, table) for name, table in files.tables.items()
+        }
+    writers |= {
+        f"{name}.npy": partial(write_arrays, {name: array}) for name, array in files.arrays.items()
+    }
+    if "mat" in formats:
+        matrices = {name: graph.weights for name, graph in files.graphs.items()}
+        writers["result.mat"] = partial(write_arrays, matrices | files.arrays)
+    writers |= {
+        f"{name}.graphml": partial(write_network, graph)
+        for name, graph in files.graphs.items()
+        if graph.n_edges <= _MOST_GRAPHML_EDGES
+    }
+    if files.model is not None:
+        writers["model.gm"] = partial(save, files.model)
+    small = {
+        name: value
+        for name, value in report.values.items()
+        if getattr(value, "size", len(value) if isinstance(value, list | tuple) else 0)
+        <= _MOST_JSON_VALUES
+    }
+    writers["result.json"] = lambda path: path.write_text(to_json(small) + "\n", encoding="utf-8")
+    writers["report.html"] = lambda path: path.write_text(
+        render(report, files, list(writers)), encoding="utf-8", errors="replace"
+    )
+
+    for target in (folder / name for name in writers):
         if target.is_dir():
             raise ValueError(f"{target} is a folder; choose another --out")
         if target.exists() and any(map(target.samefile, inputs)):
             raise ValueError(f"{target} is an input and would be overwritten; choose another --out")
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".writing-", dir=folder) as scratch:
-        aside = Path(scratch)
-        for name, table in report.tables.items():
-            with (aside / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
-                writer = csv.writer(file)
-                writer.writerow(map(_as_cell, table.header))
-                writer.writerows(map(_as_cell, row) for row in table.rows)
-        for name, array in report.arrays.items():
-            np.save(aside / f"{name}.npy", array, allow_pickle=False)
-        (aside / "result.json").write_text(to_json(report.values) + "\n", encoding="utf-8")
-        for name in names:
-            (aside / name).replace(folder / name)
-    return names
-
-
-def _as_cell(value: Any) -> Any:
-    """An apostrophe keeps a spreadsheet from running text as a formula."""
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value
+    beside = next(path for path in (folder, *folder.resolve().parents) if path.exists())
+    with tempfile.TemporaryDirectory(prefix=".writing-", dir=beside) as scratch:
+        for name, writer in writers.items():
+            writer(Path(scratch) / name)
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in writers:
+            (Path(scratch) / name).replace(folder / name)
+    return list(writers)

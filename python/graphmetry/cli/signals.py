@@ -2,34 +2,23 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
 
-from .verb import FILE, seed_option, together, verb
+from ..files.reading import Source
+from .file_options import graph_argument
+from .verb import FILE, flag, seed_option, verb
 
 if TYPE_CHECKING:
+    from ..filters import Filter
     from ..graph import Graph
-    from .output import Report
+    from .report import Report
 
-graph_argument = together(
-    click.argument("graph", type=FILE),
-    click.option(
-        "--laplacian", metavar="NAME", help="combinatorial (the default), normalized or signed."
-    ),
-    click.option(
-        "--symmetrize", metavar="RULE", help="For a directed graph: average, max, min or sum."
-    ),
-    click.option(
-        "--neighbors", type=int, metavar="K", help="GRAPH holds points: join each to K others."
-    ),
-    click.option(
-        "--radius", type=float, help="GRAPH holds points: join those within this distance."
-    ),
-    click.option(
-        "--latlon", is_flag=True, help="The points are latitude and longitude; distances are km."
-    ),
+Outcome: TypeAlias = "tuple[str, dict[str, Any], Filter | None]"
+
+_table_header = click.option(
+    "--table-header", type=int, metavar="LINE", help="As --header, for the second file."
 )
 
 _RESPONSES = ("heat", "wave", "tikhonov", "green", "band", "bank")
@@ -57,37 +46,40 @@ def _only(options: dict[str, Any], allowed: tuple[str, ...], job: str) -> dict[s
 @click.option("--tol", type=float, help="The filter's relative error.")
 @click.option("--order", type=int, help="Fix the Chebyshev polynomial's order instead.")
 @click.option("--method", metavar="NAME", help="auto (the default), exact, chebyshev or solve.")
-@click.option("--jackson", is_flag=True, help="Damp the polynomial's ringing.")
+@flag("--jackson", text="Damp the polynomial's ringing.")
 @click.option(
     "--denoise", type=click.Choice(["tikhonov", "total_variation", "wiener"]), help="Remove noise."
 )
 @click.option("--strength", type=float, help="Of the denoising; by default it is chosen.")
-@click.option("--interpolate", is_flag=True, help="Only fill the missing values.")
+@flag("--interpolate", text="Only fill the missing values.")
 @seed_option
-def filter_(graph: Path, signals: Path, **options: Any) -> Report:
+@_table_header
+def filter_(
+    graph: Source, signals: Source, table_header: int | None = None, **options: Any
+) -> Report:
     """Filter, denoise or interpolate signals on a graph.
 
-    SIGNALS has a row for each node. Without a choice of filter it is denoised with Tikhonov's
-    penalty, which also fills missing values.
+    GRAPH is a list of edges, a matrix, GraphML, GML or a table of points. SIGNALS has a row or a
+    column for each node. Without a choice of filter it is denoised with Tikhonov's penalty, which
+    also fills missing values.
     """
-    from .files import read_signals, take_graph
+    import numpy as np
+
+    from .inputs import Inputs
     from .signal_reports import filter_report
 
     chosen = [name for name in (*_RESPONSES, "denoise", "interpolate") if name in options]
     if len(chosen) > 1:
         raise click.UsageError(f"choose one of --{chosen[0]} and --{chosen[1]}")
-    network = take_graph(graph, options)
-    given = read_signals(signals)
+    inputs = Inputs(options)
+    network, given = inputs.graph_and_table(graph, signals, table_header, nodes_in_rows=True)
     job = chosen[0] if chosen else "denoise"
     run = _apply if job in _RESPONSES else _recover
-    return filter_report(
-        network, given, *run(network, given, job, options.pop(job, "tikhonov"), options)
-    )
+    outcome = run(network, np.asarray(given), job, options.pop(job, "tikhonov"), options)
+    return filter_report(network, given, *outcome).having_read(inputs.notes)
 
 
-def _apply(
-    graph: Graph, signals: Any, job: str, value: Any, options: dict[str, Any]
-) -> tuple[str, dict[str, Any]]:
+def _apply(graph: Graph, signals: Any, job: str, value: Any, options: dict[str, Any]) -> Outcome:
     from .. import filters
     from .._options import warn_unless
     from ..filtering import run_filter
@@ -104,31 +96,35 @@ def _apply(
         "solve": "by solving",
         "chebyshev": f"by a Chebyshev polynomial of order {done.order}",
     }
-    return f"{response!r}, {how[done.method]}", done._asdict()
+    return f"{response!r}, {how[done.method]}", done._asdict(), response
 
 
 def _recover(
     graph: Graph, signals: Any, job: str, penalty: Any, options: dict[str, Any]
-) -> tuple[str, dict[str, Any]]:
+) -> Outcome:
     from ..recovery import denoise, interpolate
     from ..stationary import wiener_filter
 
     if job == "interpolate":
         values = interpolate(graph, signals, **_only(options, (), "--interpolate"))
-        return "the smoothest signal through the given values", {"values": values}
+        return "the smoothest signal through the given values", {"values": values}, None
     if penalty == "wiener":
         found = wiener_filter(
             graph, signals, **_only(options, ("random_state",), "--denoise wiener")
         )
-        return f"Wiener's, for noise of standard deviation {found.noise_variance**0.5:.4g}", vars(
-            found
+        return (
+            f"Wiener's, for noise of standard deviation {found.noise_variance**0.5:.4g}",
+            vars(found),
+            None,
         )
     denoised = denoise(
         graph, signals, penalty, **_only(options, ("strength", "random_state"), "denoising")
     )
     origin = "given" if "strength" in options else "chosen"
-    return f"denoising by {penalty} with the {origin} strength {denoised.strength:.4g}", vars(
-        denoised
+    return (
+        f"denoising by {penalty} with the {origin} strength {denoised.strength:.4g}",
+        vars(denoised),
+        None,
     )
 
 
@@ -142,41 +138,54 @@ def _recover(
 )
 @click.option("--change-coupling", type=float, help="How strongly neighbours change together.")
 @seed_option
-def impute(graph: Path, table: Path, **options: Any) -> Report:
+@_table_header
+def impute(graph: Source, table: Source, table_header: int | None = None, **options: Any) -> Report:
     """Fill the gaps in sensor readings, with error bars.
 
-    TABLE has a row for each time, evenly spaced, and a column for each node.
+    GRAPH is as for `filter`; a table of the sensors' places will do. TABLE has a row for each time
+    and a column for each node, or the reverse, or rows (time, node, value).
     """
     from .. import recovery
-    from .files import read_signals, take_graph
+    from .inputs import Inputs
     from .signal_reports import impute_report
 
-    network = take_graph(graph, options)
-    readings = read_signals(table)
-    return impute_report(network, readings, recovery.impute(network, readings, **options))
+    inputs = Inputs(options)
+    network, readings = inputs.graph_and_table(graph, table, table_header, nodes_in_rows=False)
+    if hasattr(readings, "index") and readings.index.name is not None:
+        from ..files.signal_tables import in_even_steps
+
+        readings = in_even_steps(readings, table, inputs.reading)
+    return impute_report(
+        network, readings, recovery.impute(network, readings, **options)
+    ).having_read(inputs.notes)
 
 
 @verb
 @graph_argument
 @click.option("--keep", type=FILE, help="The nodes to keep, or a mask of them.")
 @click.option("--levels", type=int, help="Instead, halve the nodes so many times.")
-@click.option("--sparsify", is_flag=True, help="Keep few edges; alone, it keeps all nodes.")
+@flag("--sparsify", text="Keep few edges; alone, it keeps all nodes.")
 @click.option("--epsilon", type=float, help="The share by which sparsifying may change x' L x.")
 @click.option("--n-edges", type=int, help="Sparsify to this many edges instead.")
 @click.option("--max-edges", type=int, help="Refuse an exact result with more edges.")
 @seed_option
-def reduce(graph: Path, keep: Path | None = None, **options: Any) -> Report:
-    """Make a smaller graph with the same effective resistances."""
+def reduce(graph: Source, keep: Source | None = None, **options: Any) -> Report:
+    """Make a smaller graph with the same effective resistances.
+
+    GRAPH is as for `filter`.
+    """
     import numpy as np
 
     from .. import reduction
     from .._signals import node_numbers
-    from .files import read_signals, take_graph
+    from .inputs import Inputs
     from .signal_reports import reduce_report
 
     if keep is None and not options.keys() & {"levels", "sparsify"}:
         raise click.UsageError("choose --keep, --levels or --sparsify")
-    network = take_graph(graph, options)
+    inputs = Inputs(options)
+    network = inputs.graph(graph)
+    exact = keep is not None and "sparsify" not in options
     nodes: Any = np.arange(network.n_nodes)
     if keep is not None:
         sparse = ("epsilon", "n_edges") if "sparsify" in options else ()
@@ -185,7 +194,7 @@ def reduce(graph: Path, keep: Path | None = None, **options: Any) -> Report:
             ("sparsify", "max_edges", "random_state", *sparse),
             "--keep" + " alone" * (not sparse),
         )
-        listed = read_signals(keep).ravel()
+        listed = inputs.nodes(keep, network)
         nodes = node_numbers(network, listed, "keep")
         reduced = reduction.kron_reduce(network, listed, **options)
     elif "levels" in options:
@@ -200,7 +209,9 @@ def reduce(graph: Path, keep: Path | None = None, **options: Any) -> Report:
         reduced = reduction.sparsify(
             network, **_only(options, ("epsilon", "n_edges", "random_state"), "--sparsify alone")
         )
-    return reduce_report(network, reduced, nodes)
+    kept_how = "unchanged" if exact else "approximately kept"
+    promise = f"The effective resistances between its nodes are {kept_how}."
+    return reduce_report(network, reduced, nodes, promise).having_read(inputs.notes)
 
 
 VERBS = (filter_, impute, reduce)

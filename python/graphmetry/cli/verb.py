@@ -11,16 +11,39 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..files.reading import Source
+
 if TYPE_CHECKING:
-    from .output import Report
+    from .report import Report
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+class _File(click.ParamType):
+    name = "file"
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> Source:
+        source = Source.of(value)
+        click.Path(exists=True).convert(source.path, param, ctx)
+        return source
+
+
+FILE = _File()
 
 
 def together(*decorators: Decorator) -> Decorator:
     return lambda function: functools.reduce(lambda f, d: d(f), reversed(decorators), function)
+
+
+def flag(*names: str, text: str) -> Decorator:
+    return click.option(*names, is_flag=True, default=None, help=text)
+
+
+def take(options: dict[str, Any], *names: str) -> dict[str, Any]:
+    """Removes and returns those of the options that were given."""
+    return {name: options.pop(name) for name in names if name in options}
 
 
 # An option that is not given is not passed on, so the defaults stay those of the library.
@@ -36,50 +59,67 @@ match_options = together(
     click.option("--pad-to", type=int, help="Pad the graphs with null nodes to this size."),
     seed_option,
 )
-graphs_argument = together(
-    click.argument("graphs", type=FILE),
-    click.option("--node-attributes", type=FILE, help="Array (k, n) or (k, n, c)."),
-    click.option("--roles", type=FILE, help="Labels (n,) or (k, n); only equal roles are matched."),
-)
+
+
+def _show(report: Report, as_json: bool) -> None:
+    from .output import to_json
+
+    for warning in report.warnings:
+        click.echo(f"graphmetry: warning: {warning}", err=True)
+    if as_json:
+        for note in report.notes:
+            click.echo(f"graphmetry: read: {note}", err=True)
+        click.echo(to_json(report.values))
+        return
+    lines = [("Read" if k == 0 else "", note) for k, note in enumerate(report.notes)] + list(
+        report.summary.items()
+    )
+    width = max(len(heading) for heading, _ in lines)
+    for heading, text in lines:
+        # A name from a file must not steer the terminal, nor fail in one that lacks its letters.
+        line = "".join(
+            letter if letter.isprintable() else " " for letter in f"{heading:<{width}}  {text}"
+        )
+        encoding = sys.stdout.encoding or "utf-8"
+        click.echo(line.encode(encoding, "backslashreplace").decode(encoding))
 
 
 def verb(function: Callable[..., Report]) -> click.Command:
     """Make a command of a function that takes the given options and `progress`."""
 
     @functools.wraps(function)
-    def run(as_json: bool, out: Path | None, threads: int | None, **options: Any) -> None:
+    def run(
+        as_json: bool,
+        out: Path | None,
+        formats: tuple[str, ...],
+        threads: int | None,
+        **options: Any,
+    ) -> None:
         from .. import _core
-        from .output import check_folder, to_json, write
+        from .output import check_folder, write
 
+        given = {name: value for name, value in options.items() if value not in (None, ())}
+        values = [
+            v for value in given.values() for v in (value if isinstance(value, tuple) else [value])
+        ]
+        inputs = [value.path for value in values if isinstance(value, Source)]
         if threads is not None:
             _core.set_num_threads(threads)
         if out is not None:
-            check_folder(out)
-        given = {
-            name: value
-            for name, value in options.items()
-            if value not in (None, ()) and value is not False
-        }
+            check_folder(out, inputs)
+        elif formats:
+            raise click.UsageError("--format needs --out")
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
             report = function(progress=sys.stderr.isatty(), **given)
         report.warnings += [str(warning.message) for warning in caught]
-        for warning in report.warnings:
-            click.echo(f"graphmetry: warning: {warning}", err=True)
         if out is not None:
-            values = [
-                v
-                for value in given.values()
-                for v in (value if isinstance(value, tuple) else [value])
-            ]
-            written = write(report, out, inputs=[v for v in values if isinstance(v, Path)])
+            report.settings = {
+                name: value for name, value in given.items() if name not in report.settings
+            } | report.settings
+            written = write(report, out, formats, inputs)
             report.summary["Written"] = f"{', '.join(written)} in {click.format_filename(out)}"
-        if as_json:
-            click.echo(to_json(report.values))
-            return
-        width = max(map(len, report.summary))
-        for heading, text in report.summary.items():
-            click.echo(f"{heading:<{width}}  {text}")
+        _show(report, as_json)
 
     command = click.command(function.__name__.rstrip("_"))(run)
     command.params += [
@@ -90,7 +130,13 @@ def verb(function: Callable[..., Report]) -> click.Command:
         click.Option(
             ["--out"],
             type=click.Path(file_okay=False, path_type=Path),
-            help="Write the result tables to this folder.",
+            help="Write tables, the model and report.html to this folder.",
+        ),
+        click.Option(
+            ["--format", "formats"],
+            type=click.Choice(["csv", "xlsx", "parquet", "mat"], case_sensitive=False),
+            multiple=True,
+            help="Of the tables, instead of csv; mat adds result.mat. May be repeated.",
         ),
     ]
     return command

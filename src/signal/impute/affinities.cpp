@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/blocks.hpp"
+#include "core/median.hpp"
 
 namespace graphmetry {
 namespace {
@@ -43,10 +44,9 @@ Eigen::ArrayXd precisions(const std::vector<Spread>& spreads) {
   }
   Eigen::ArrayXd result = Eigen::ArrayXd::Ones(std::ssize(spreads));
   if (variances.empty()) return result;
-  const auto median = variances.begin() + std::ssize(variances) / 2;
-  std::nth_element(variances.begin(), median, variances.end());
+  const double typical = median(std::move(variances));
   for (Index k = 0; k < result.size(); ++k) {
-    result[k] = (spreads[k].count + kPriorCount) / (spreads[k].squares / *median + kPriorCount);
+    result[k] = (spreads[k].count + kPriorCount) / (spreads[k].squares / typical + kPriorCount);
   }
   return result.max(1 / kMostRatio).min(kMostRatio);
 }

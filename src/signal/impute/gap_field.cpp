@@ -194,6 +194,7 @@ bool GapField::fit(const Couplings& couplings, double tol) {
 }
 
 Eigen::Vector4d GapField::bends(Index gap) const {
+  if (gaps_[gap].distance != 1) return Eigen::Vector4d::Zero();
   const auto bends_of = [&](int node) {
     const auto at = [&](Index step) {
       const Index time = std::clamp<Index>(gaps_[gap].time + step, 0, values_.cols() - 1);

@@ -43,7 +43,8 @@ class GapField {
   [[nodiscard]] double mean(Index gap) const { return *solution_[gap] + offsets_[gaps_[gap].node]; }
 
   /// How the filled series curve around a gap, over one step and over the next: the node's own, and
-  /// its neighbours' on average.
+  /// its neighbours' on average. They are 0 unless a reading is next to the gap: hidden readings
+  /// always lie deeper than the real gaps around them, and tell nothing of those.
   [[nodiscard]] Eigen::Vector4d bends(Index gap) const;
 
   /// The gaps' variances under the last fit's couplings if the levels were known, up to one factor.

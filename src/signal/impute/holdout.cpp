@@ -54,17 +54,24 @@ Holdout hide_like_gaps(const Matrix& readings, Random random) {
       if (lottery.stream(run.length == times ? -1 - run.node : run.begin).uniform() > chance)
         continue;
       auto series = holdout.readings.row((run.node + node_shift) % nodes);
-      // A gap at an end of the table stays there: it is harder than one with readings on both
-      // sides.
+      // A gap at an end of the table is as hard as half of one twice as long. Half of the copies
+      // take that form, since all nodes may lack that end already.
       const bool at_end = run.begin == 0 || run.begin + run.length == times;
-      const Index begin = at_end ? run.begin : (run.begin + time_shift) % (times - run.length + 1);
-      auto covered = series.segment(begin, run.length).array();
-      const auto gained = static_cast<double>(run.length - covered.isNaN().count());
+      const bool stays = at_end && (copy % 2 == 0 || 4 * run.length > times);
+      const Index length = at_end && !stays ? 2 * run.length : run.length;
+      Index begin = stays ? run.begin : (run.begin + time_shift) % (times - length + 1);
+      // One that is too long for that moves inwards, to the node's last readings.
+      if (stays && 4 * run.length > times && series.segment(begin, length).array().isNaN().all()) {
+        const Index shift = std::min<Index>(length, (times - length) / 3);
+        begin += run.begin == 0 ? shift : -shift;
+      }
+      auto covered = series.segment(begin, length).array();
+      const auto gained = static_cast<double>(length - covered.isNaN().count());
       if (gained == 0 || hidden + gained > present / 2) continue;
       covered.setConstant(std::nan(""));
       hidden += gained;
       ++holdout.outages;
-      holdout.longest = std::max<Index>(holdout.longest, run.length);
+      holdout.longest = std::max(holdout.longest, length);
     }
   }
   return holdout;

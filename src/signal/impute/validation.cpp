@@ -1,6 +1,7 @@
 #include "signal/impute/validation.hpp"
 
 #include <Eigen/Cholesky>
+#include <algorithm>
 #include <cmath>
 
 #include "core/log_search.hpp"
@@ -25,9 +26,6 @@ constexpr Index kMostFoldEntries = 1'000'000;
 /// A stretch of a table stands for the whole only if it has at least so many times.
 constexpr Index kShortestStretch = 256;
 
-/// Fewer outages than this cannot tell a correction from chance.
-constexpr Index kOutagesToCorrect = 300;
-
 /// What became of one hidden reading.
 struct Trial {
   GapField::Gap gap;
@@ -39,6 +37,13 @@ struct Trial {
 /// By weighted least squares, with a slight ridge since the bends go together.
 Eigen::Vector4d fit_correction(const std::vector<Trial>& trials) {
   constexpr double kRidge = 0.01;
+  constexpr Index kFewestTrials = 300;
+  // A bend is a difference of neighbouring values, so more than this would leave their range.
+  constexpr double kMostFactor = 0.5;
+  if (std::ranges::count(trials, 1, [](const Trial& trial) { return trial.gap.distance; }) <
+      kFewestTrials) {
+    return Eigen::Vector4d::Zero();
+  }
   Eigen::Matrix4d gram = Eigen::Matrix4d::Zero();
   Eigen::Vector4d moments = Eigen::Vector4d::Zero();
   for (const Trial& trial : trials) {
@@ -46,7 +51,7 @@ Eigen::Vector4d fit_correction(const std::vector<Trial>& trials) {
     moments -= trial.bends * trial.error / trial.variance;
   }
   gram.diagonal().array() += kRidge * gram.trace() / 4;
-  return gram.ldlt().solve(moments);
+  return gram.ldlt().solve(moments).cwiseMin(kMostFactor).cwiseMax(-kMostFactor);
 }
 
 /// The model of a table in which some readings are hidden.
@@ -167,8 +172,7 @@ Validation validate(const Graph& graph, const Matrix& readings, const ImputeOpti
   });
   std::vector<Trial> trials;
   for (const auto& part : parts) trials.insert(trials.end(), part.begin(), part.end());
-  const Eigen::Vector4d correction =
-      outages < kOutagesToCorrect ? Eigen::Vector4d::Zero() : fit_correction(trials);
+  const Eigen::Vector4d correction = fit_correction(trials);
   std::vector<Calibration::Case> cases;
   double squares = 0;
   for (const Trial& trial : trials) {

@@ -1,5 +1,6 @@
 #include "graphmetry/signal/kron_reduce.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "graphmetry/core/error.hpp"
@@ -21,6 +22,16 @@ std::vector<int> positions_in(const Graph& graph, std::span<const int> keep) {
     }
   }
   return position;
+}
+
+/// Sampling the fill is then about as accurate as `sparsify` is with two thirds of epsilon.
+int copies_for(const SparsifyOptions& options, Index kept) {
+  // A fixed number of edges comes with no promise, and is usually the coarser step.
+  constexpr int kForFixedEdges = 4;
+  if (options.n_edges)
+    return static_cast<int>(std::clamp<Index>(*options.n_edges / kept / 2, kForFixedEdges, 1024));
+  return static_cast<int>(
+      std::ceil(2 * std::log(2 * static_cast<double>(kept)) / (options.epsilon * options.epsilon)));
 }
 
 /// Each edge in one direction.
@@ -48,15 +59,17 @@ KronResult kron_reduce(const Graph& graph, std::span<const int> keep, const Kron
   require(options.max_edges >= 0, "max_edges must not be negative; got ", options.max_edges);
   const std::vector<int> position = positions_in(graph, keep);
   GraphOptions reduced{graph.options().laplacian};
-  if (const auto& names = graph.options().node_names; !names.empty()) {
-    for (const int node : keep) reduced.node_names.push_back(names[node]);
+  if (const auto& name_of = graph.options().name_of) {
+    reduced.name_of = [name_of, nodes = std::vector(keep.begin(), keep.end())](int node) {
+      return name_of(nodes[node]);
+    };
   }
   Monitor monitor(progress);
   monitor.begin("reducing", 0);
 
   // Sampling holds up to `copies` edges for each of the graph's, so an exact result of that size is
   // no dearer.
-  const int copies = static_cast<int>(std::ceil(2 / (options.epsilon * options.epsilon)));
+  const int copies = copies_for(options, std::ssize(keep));
   const Index limit =
       options.sparsify ? std::min(options.max_edges, graph.n_edges() * copies) : options.max_edges;
   bool converged = true;

@@ -8,6 +8,7 @@
 #include "graphmetry/signal/kron_reduce.hpp"
 #include "signal/checks.hpp"
 #include "signal/gaps.hpp"
+#include "signal/null_space.hpp"
 #include "signal/traversal.hpp"
 
 namespace graphmetry {
@@ -59,11 +60,22 @@ Pyramid::Pyramid(const Graph& graph, const PyramidOptions& options, const Progre
     if (std::ssize(kept) == graphs_.back().n_nodes()) break;
     KronOptions reduction;
     reduction.sparsify = true;
-    reduction.epsilon = 0.75;
     reduction.n_edges = static_cast<Index>(density * static_cast<double>(kept.size()));
     reduction.random_state = hash_of(options.random_state, level);
     graphs_.push_back(kron_reduce(graphs_.back(), kept, reduction, progress).graph);
     kept_.push_back(std::move(kept));
+  }
+}
+
+Pyramid::Pyramid(std::vector<Graph> graphs, std::vector<std::vector<int>> kept)
+    : graphs_(std::move(graphs)), kept_(std::move(kept)) {
+  require(graphs_.size() == kept_.size() + 1,
+          "a pyramid needs one more graph than lists of kept nodes");
+  for (std::size_t level = 0; level < kept_.size(); ++level) {
+    graphs_[level].require_positive("a pyramid");
+    check_nodes(graphs_[level], kept_[level], "kept");
+    require(std::ssize(kept_[level]) == graphs_[level + 1].n_nodes(), "level ", level, " keeps ",
+            kept_[level].size(), " nodes, but the next graph has ", graphs_[level + 1].n_nodes());
   }
 }
 
@@ -82,8 +94,8 @@ PyramidCoefficients Pyramid::analyze(const ConstMatrixRef& signals,
   PyramidCoefficients coefficients{signals, {}};
   for (std::size_t level = 0; level < kept_.size(); ++level) {
     const Matrix fine = std::move(coefficients.coarse);
-    // The filter 1 / (1 + lambda / (4 mean degree)): stronger ones leave larger details.
-    const GapModel smoothing{Laplacian::combinatorial, 0, 4 * graphs_[level].degrees().mean()};
+    // The filter 1 / (1 + lambda / (4 typical degree)): stronger ones leave larger details.
+    const GapModel smoothing{Laplacian::combinatorial, 0, 4 * typical_degree(graphs_[level])};
     const Matrix smooth = fit_known_values(graphs_[level], fine, smoothing, {}, monitor).values;
     coefficients.coarse = smooth(kept_[level], Eigen::all);
     coefficients.details.emplace_back(fine - predict(level, coefficients.coarse, monitor));

@@ -34,6 +34,11 @@ constexpr double kLostLinks = 1e13;
 /// What an exact factor may take where weak links need it: some tens of seconds.
 constexpr double kNeededOperations = 4e10;
 
+/// With so few cycles, nearly all nodes are eliminated without fill.
+bool is_tree_like(const DominantSystem& system) {
+  return system.weights.entries() <= Index{2} * system.size() + kTinySystem;
+}
+
 }  // namespace
 
 SystemSolver::SystemSolver(DominantSystem system, Index signals, const SolveOptions& options,
@@ -62,7 +67,7 @@ bool SystemSolver::factor_exactly() {
     const double affordable =
         kOperationsPerEntry * entries * (kSampledFactorCost + kSampledSolveCost * passes_);
     const bool promising =
-        n <= kSmallSystem ||
+        n <= kSmallSystem || is_tree_like(system_) ||
         (kMeshOperations * n * std::sqrt(n) <= affordable / 2 && is_mesh_like(system_));
     if (auto exact = promising ? cholesky(system_, affordable, monitor_) : std::nullopt) {
       factor_ = std::move(*exact);
@@ -93,7 +98,8 @@ void SystemSolver::factor_by_sampling() {
 void SystemSolver::prepare_iteration() {
   if (options_.method == SolveMethod::automatic) {
     const int n = system_.size();
-    const bool quick = n <= kTinySystem || (n <= kSmallSystem && is_mesh_like(system_));
+    const bool quick =
+        n <= kTinySystem || is_tree_like(system_) || (n <= kSmallSystem && is_mesh_like(system_));
     if (quick && factor_exactly()) return;
     const double ratio = weak_link_ratio(system_, monitor_);
     if (ratio > kWeakLinks && (ratio > kLostLinks || is_mesh_like(system_))) {
@@ -171,8 +177,9 @@ bool SystemSolver::solve_panel(MatrixRef& signals, Index panel,
     // At a size of about 1, the squares in the iteration neither overflow nor vanish.
     kernels::LaneValues inverses{};
     for (Index lane = 0; lane < kPanelLanes; ++lane) {
-      const double unit = units[lane % columns.width];
-      inverses[lane] = std::isnormal(unit) ? 1 / unit : 0;
+      double& unit = units[lane % columns.width];
+      unit = std::max(unit, std::numeric_limits<double>::min());
+      inverses[lane] = 1 / unit;
     }
     kernels::lane_update(right_side.data(), inverses, right_side.data(), {}, right_side.size());
     PanelSystem scaled_system{[&](const Panel& x, Panel& product) {

@@ -18,6 +18,11 @@ constexpr int kNodesPerVector = 8;
 /// The iteration holds about five numbers of 8 bytes for each that it returns.
 constexpr Index kMostEntries = 1'000'000'000;
 
+/// Whether an eigenvalue stands clear of the rounding of the Laplacian, to about three digits.
+bool is_resolved(const Graph& graph, double eigenvalue) {
+  return eigenvalue > 1e-12 * lambda_max(graph);
+}
+
 void fix_signs(MatrixRef vectors) {
   // Symmetry makes entries equally large, and rounding must not choose between them.
   constexpr double kTie = 1 - 1e-5;
@@ -77,7 +82,7 @@ Eigenpairs eigenpairs(const Graph& graph, int k, const EigenpairsOptions& option
   const int nulls = std::min(k, null_space.dimension());
   if (k > nulls && (n <= kFewNodes || k > n / kNodesPerVector)) {
     const Eigenpairs& all = fourier_basis(graph);
-    return {all.values.head(k), all.vectors.leftCols(k)};
+    return {all.values.head(k), all.vectors.leftCols(k), is_resolved(graph, all.values[k - 1])};
   }
   Eigenpairs pairs{Vector::Zero(k), large_matrix(n, k)};
   pairs.vectors.leftCols(nulls) = null_space.basis(nulls);
@@ -86,7 +91,7 @@ Eigenpairs eigenpairs(const Graph& graph, int k, const EigenpairsOptions& option
     const Eigenpairs rest = smallest_eigenpairs(graph, null_space, k - nulls, options, monitor);
     pairs.values.tail(k - nulls) = rest.values;
     pairs.vectors.rightCols(k - nulls) = rest.vectors;
-    pairs.converged = rest.converged;
+    pairs.converged = rest.converged && is_resolved(graph, pairs.values[k - 1]);
   }
   fix_signs(pairs.vectors);
   return pairs;

@@ -57,11 +57,17 @@ Filter through_bands(double lambda_max, const Vector& values) {
   return curve;
 }
 
-/// So that about nine bands lie below the mean eigenvalue.
+/// So that about eight bands lie below the typical eigenvalue, and at least four.
 int enough_bands(const Graph& graph, double lambda_max) {
-  const double mean =
-      graph.options().laplacian == Laplacian::normalized ? 1 : graph.degrees().mean();
-  return static_cast<int>(std::clamp(14 * std::sqrt(lambda_max / mean), 24.0, 200.0));
+  constexpr double kMostBands = 400;
+  const double stretch =
+      graph.options().laplacian == Laplacian::normalized ? 2 : lambda_max / typical_degree(graph);
+  const double wanted = 13 * std::sqrt(stretch);
+  require(wanted <= 2 * kMostBands, "the largest eigenvalues are ", std::round(stretch),
+          " times the typical degree, too far for a spectral density to resolve the low ones; "
+          "choose the "
+          R"(laplacian "normalized", or cap the heaviest weights)");
+  return static_cast<int>(std::clamp(wanted, 24.0, kMostBands));
 }
 
 /// Signals whose covariance is the identity, and exactly so for a small graph.
@@ -124,7 +130,7 @@ SpectralDensity estimate_psd(const Graph& graph, const ConstMatrixRef& signals,
   require(signals.cols() > 0, "there is no signal to estimate a spectral density from");
   const double bound = lambda_max(graph, progress);
   require(bound > 0, "a graph without edges has no frequencies to estimate a spectral density at");
-  const int n_bands = options.n_bands.value_or(enough_bands(graph, bound));
+  const int n_bands = options.n_bands ? *options.n_bands : enough_bands(graph, bound);
   require(n_bands >= 4 && n_bands <= 1000, "n_bands must be from 4 to 1000; got ", n_bands);
   Monitor monitor(progress);
   const Recurrence recurrence{laplacian_operator(graph, monitor), bound, monitor};

@@ -16,8 +16,8 @@ void check_step(const SparseOperator& matrix, const Matrix& plain, Index width, 
   const Matrix x = noise(plain.rows(), width, 1);
   const Matrix z = noise(plain.rows(), width, 2);
   const Matrix old = noise(plain.rows(), width, 3);
-  const MatrixOf<T> x_t = x.cast<T>();
-  const MatrixOf<T> z_t = z.cast<T>();
+  MatrixOf<T> x_t = x.cast<T>().array();
+  MatrixOf<T> z_t = z.cast<T>().array();
   for (const double d : {0.0, -1.0}) {
     // What a factor of 0 multiplies must not be read.
     MatrixOf<T> y = (old * (d == 0 ? std::nan("") : 1)).cast<T>();

@@ -1,0 +1,128 @@
+"""Reading the files that a verb is given, by its options."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..files.arrays import ARRAYS, open_arrays, read_array
+from ..files.graphs import GraphReader
+from ..files.populations import PopulationReader
+from ..files.reading import Reading, Source, counted
+from ..graph import Graph
+from ..population import Population
+from .file_options import EDGES, GRAPH, POPULATION, TEXT
+from .verb import take
+
+
+class Inputs:
+    """Takes the options about files out of a verb's options."""
+
+    def __init__(self, options: dict[str, Any]) -> None:
+        self.reading = Reading(**take(options, *TEXT))
+        self._edges = take(options, *EDGES)
+        self._how = take(options, *dict.fromkeys(GRAPH + POPULATION))
+
+    @property
+    def notes(self) -> list[str]:
+        return self.reading.notes
+
+    def graph(self, source: Source, known: Any = None) -> Graph:
+        return GraphReader(self.reading, **self._how, edges=self._edges, known=known).read(source)
+
+    def population(
+        self,
+        source: Source,
+        node_attributes: Source | None = None,
+        roles: Source | None = None,
+        single: bool = False,
+        **files: Source | None,
+    ) -> Population:
+        reader = PopulationReader(self.reading, **(self._how | files), edges=dict(self._edges))
+        parts = reader.read(source, single)
+        for name, given in (("node_attributes", node_attributes), ("roles", roles)):
+            if given is not None:
+                array = self.array(given)
+                setattr(parts, name, [array] if single else array)
+        return parts.to_population(self.reading)
+
+    def array(self, source: Source) -> Any:
+        """Numbers or labels without names."""
+        if source.suffix not in ARRAYS:
+            frame = self.table(source)
+            return frame.to_numpy()[:, 0] if frame.shape[1] == 1 else frame.to_numpy()
+        arrays = open_arrays(source)
+        return (
+            next(iter(arrays.values()))
+            if len(arrays) == 1 and source.suffix == ".npy"
+            else read_array(source)
+        )
+
+    def table(self, source: Source, known: Any = None, header: int | None = None) -> Any:
+        """A DataFrame, or from a file of arrays an array."""
+        if source.suffix in ARRAYS:
+            return read_array(source)
+        from ..files.signal_tables import load_frame
+
+        return load_frame(source, replace(self.reading, header=header), known)
+
+    def graph_and_table(
+        self, graph: Source, table: Source, header: int | None, nodes_in_rows: bool
+    ) -> tuple[Graph, Any]:
+        """The table is turned, if need be, so that the nodes lie along the wanted axis."""
+        values = self.table(table, header=header)
+        if isinstance(values, np.ndarray):
+            return self.graph(graph), values
+        from ..files.signal_tables import by_node, labels_of
+
+        network = self.graph(graph, [*labels_of(values.columns), *labels_of(values.index)])
+        if network.node_names and not labels_of(values.columns):
+            values = self.table(table, network.node_names, header)
+        frame = by_node(values, network, table, self.reading, nodes_in_rows)
+        return network, frame if nodes_in_rows else frame.T
+
+    def nodes(self, source: Source, graph: Graph) -> Any:
+        """A list of nodes, or a mask of them."""
+        if source.suffix in ARRAYS:
+            return read_array(source)
+        from ..files.node_tables import listed_nodes
+        from ..files.tables import open_table
+
+        return listed_nodes(open_table(source, self.reading.for_other_files()), graph)
+
+
+def describe(population: Population) -> str:
+    sizes, first = population.sizes, population.__graphmetry_sample__()
+    layers = first.edges[0].shape[3]
+    extras = [f"{layers} layers"] if layers > 1 else []
+    if first.node_attributes:
+        extras.append(counted(first.node_attributes[0].shape[2], "node attribute"))
+    if first.roles:
+        extras.append("roles")
+    nodes = f"{sizes.min()} to {sizes.max()}" if sizes.min() < sizes.max() else sizes[0]
+    return ", ".join(
+        [
+            f"{len(population):,} of {nodes} nodes",
+            "directed" if population.directed else "undirected",
+            *extras,
+        ]
+    )
+
+
+def describe_labelling(populations: list[Population], matcher: str | None) -> dict[str, str]:
+    """Where the graphs share their nodes' names, whether that was used."""
+    lists = [names for population in populations for names in population.node_names or [None]]
+    if matcher == "identity":
+        return {
+            "Nodes": f"labelled, and paired by {'name' if any(lists) else 'position'}; without --matcher identity they are matched"
+        }
+    sets = [set(names or ()) for names in lists]
+    everyone = set().union(*sets)
+    if len(sets) < 2 or not everyone or np.mean(list(map(len, sets))) < 0.8 * len(everyone):
+        return {}
+    share = "all" if all(own == everyone for own in sets) else "most"
+    return {
+        "Nodes": f"the graphs share {share} node names, but were treated as unlabelled; if a name always means the same node, add --matcher identity"
+    }

@@ -1,0 +1,62 @@
+"""A report as one HTML page that needs no other file."""
+
+from __future__ import annotations
+
+import base64
+import io
+import warnings
+from importlib import metadata, resources
+from typing import Any
+
+import jinja2
+import matplotlib
+from matplotlib.figure import Figure
+
+from .. import plot
+from .report import Files, Picture, Report
+
+# Text stays text, so the reader's fonts show the letters that Matplotlib's lack.
+_STYLE = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "graphmetry",
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+
+
+def _image(picture: Picture) -> str:
+    width, height = picture.size
+    image = io.BytesIO()
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = Figure((width * picture.panels, height), layout="constrained")
+        picture.draw(plot, list(figure.subplots(1, picture.panels, squeeze=False)[0]))
+        figure.savefig(image, format="svg", dpi=130, metadata={"Date": None, "Creator": None})
+    return base64.b64encode(image.getvalue()).decode()
+
+
+def _shown(value: Any) -> str:
+    return ", ".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
+
+
+def render(report: Report, files: Files, written: list[str]) -> str:
+    template = (
+        resources.files(__package__).joinpath("report.html.jinja").read_text(encoding="utf-8")
+    )
+    return (
+        jinja2.Environment(autoescape=True, trim_blocks=True)
+        .from_string(template)
+        .render(
+            report=report,
+            findings=files.findings,
+            pictures=[(picture.caption, _image(picture)) for picture in files.pictures],
+            settings={
+                name.replace("_", " "): _shown(value)
+                for name, value in report.settings.items()
+                if value not in (None, [])
+            },
+            written=written,
+            version=metadata.version("graphmetry"),
+        )
+    )

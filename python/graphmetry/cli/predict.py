@@ -1,0 +1,200 @@
+"""The verb that applies a saved model."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..files.reading import Source, counted, listed
+from .file_options import population_options
+from .verb import FILE, take, verb
+
+if TYPE_CHECKING:
+    from .inputs import Inputs
+    from .report import Report
+
+_SHOWN = 10
+_DRAWN = 4
+
+
+@verb
+@click.argument("model", type=FILE)
+@click.argument("data", type=FILE, required=False)
+@click.option(
+    "--at",
+    multiple=True,
+    metavar="NAME=VALUES",
+    help="Instead of DATA, a covariate's values: goals=0,1,2. May be repeated.",
+)
+@population_options
+def predict(
+    model: Source,
+    progress: bool,
+    data: Source | None = None,
+    at: tuple[str, ...] = (),
+    **options: Any,
+) -> Report:
+    """Apply a saved model to new data.
+
+    MODEL is the model.gm of `regress`, for which DATA is a table of covariates, or that of `mean`, for
+    which DATA is graphs to lay over it. Give those the options that the model's graphs were read with.
+    """
+    from ..estimators import FrechetMean, GraphRegression
+    from ..files.models import load
+    from .inputs import Inputs
+
+    fitted, inputs = load(model.path), Inputs(options)
+    if not isinstance(fitted, FrechetMean | GraphRegression):
+        raise ValueError(f"{model} holds a {type(fitted).__name__}, which predicts nothing")
+    if (data is None) == (not at) or (at and isinstance(fitted, FrechetMean)):
+        raise click.UsageError(
+            "give DATA" + " or --at, but not both" * isinstance(fitted, GraphRegression)
+        )
+    if isinstance(fitted, GraphRegression):
+        return _predict(fitted, *_covariates(fitted, data, at, inputs)).having_read(inputs.notes)
+    assert data is not None
+    return _align(
+        fitted, inputs.population(data, **take(options, "node_attributes", "roles"))
+    ).having_read(inputs.notes)
+
+
+def _covariates(
+    model: Any, data: Source | None, at: tuple[str, ...], inputs: Inputs
+) -> tuple[dict[Any, Any], Any]:
+    """In the model's spelling and types, with the rows' names if they have any."""
+    import numpy as np
+
+    from ..files.names import find
+    from ..files.populations import load_covariates
+
+    levels = model._encoding.levels
+    rows = None
+    if data is None:
+        given: dict[str, Any] = {
+            name.strip(): values.split(",")
+            for name, _, values in (text.partition("=") for text in at)
+        }
+        count = max(map(len, given.values()))
+        given = {
+            name: values * count if len(values) == 1 else values for name, values in given.items()
+        }
+    else:
+        given, rows = load_covariates(data, inputs.reading, None, None, keep=list(map(str, levels)))
+        if list(given) == [f"x{k}" for k in range(len(levels))]:
+            given = dict(zip(map(str, levels), given.values(), strict=True))
+    columns = {}
+    for (name, own), place in zip(levels.items(), find(levels, given), strict=True):
+        if place < 0:
+            raise ValueError(f"the model needs the covariate {name!r}; got {listed(given)}")
+        values = list(given.values())[place]
+        if own is None:
+            try:
+                columns[name] = np.array(values, dtype=float)
+            except ValueError:
+                raise ValueError(
+                    f"covariate {name!r} must hold numbers; got {listed(values)}"
+                ) from None
+        else:
+            columns[name] = [
+                own[k] if k >= 0 else value
+                for k, value in zip(find(values, own), values, strict=True)
+            ]
+    return columns, rows
+
+
+def _predict(model: Any, covariates: dict[Any, Any], rows: Any) -> Report:
+    from .fit_reports import Slots
+    from .report import Files, Picture, Report, long_form
+
+    graphs, slots = model.predict(covariates), Slots(model.slot_names_)
+    titles = [
+        ", ".join(
+            f"{name} = {values[k]:.6g}" if isinstance(values[k], float) else f"{name} = {values[k]}"
+            for name, values in covariates.items()
+        )
+        for k in range(len(graphs))
+    ]
+    summary = {
+        "Predicted": f"{counted(len(graphs), 'graph')} of {counted(graphs.shape[1], 'node')}"
+    }
+    summary |= {
+        f"At {title}": slots.summarize(graph)
+        for title, graph in zip(titles[:_SHOWN], graphs, strict=False)
+    }
+    values = {"predictions": graphs}
+    if model.node_coef_ is not None:
+        values["node_predictions"] = model.predict_nodes(covariates)
+
+    def files() -> Files:
+        made = Files(arrays=values)
+        made.tables["predictions"] = long_form(graphs, ("graph", rows), *slots.edge_axes())
+        made.tables["covariates"] = [("graph", rows or range(len(graphs))), *covariates.items()]
+        if "node_predictions" in values:
+            made.tables["node_predictions"] = long_form(
+                values["node_predictions"], ("graph", rows), *slots.node_axes()
+            )
+        made.findings = [
+            f"The regression predicts {summary['Predicted']}, with the nodes in the order of its slots. It is linear, so a weight may come out below 0."
+        ]
+        drawn = [slots.graph(graph) for graph in graphs[:_DRAWN]]
+        made.pictures = [
+            Picture(
+                "The first predictions, at one scale.",
+                lambda plot, axes: plot.graphs(drawn, titles=titles, axes=axes),
+                len(drawn),
+                (2.6, 2.8),
+            )
+        ]
+        return made
+
+    return Report("Predicted graphs", summary, values, files)
+
+
+def _align(model: Any, population: Any) -> Report:
+    import numpy as np
+
+    from .._sample import sample_of
+    from .fit_reports import Slots
+    from .inputs import describe
+    from .report import Files, Picture, Report, long_form
+
+    matches = model._match(model._mean_graph(), sample_of(population))
+    distances, laid = np.array([found.distance for found in matches]), model.transform(population)
+    slots = Slots(
+        model.slot_names_ if laid.shape[1] == len(model.mean_) else None, population.layer_names
+    )
+    typical = f"median {np.median(distances):.6g}, against {np.median(model.distances_):.6g} for the graphs that the mean was fitted to"
+
+    def files() -> Files:
+        names = ("graph", population.names)
+        tables = {
+            "distances": long_form(distances, names, value="distance"),
+            "aligned": long_form(laid, names, *slots.edge_axes()),
+        }
+        drawn = [model.mean_, *laid[: _DRAWN - 1]]
+        titles = ["the mean", *(population.names or range(len(laid)))]
+        picture = Picture(
+            "The mean, and the first graphs laid over it.",
+            lambda plot, axes: plot.graphs(drawn, titles=titles, axes=axes),
+            len(drawn),
+            (2.6, 2.8),
+        )
+        return Files(
+            {**tables},
+            {"aligned": laid},
+            pictures=[picture],
+            findings=[
+                f"Each graph was laid over the mean. Their distances to it have the {typical}."
+            ],
+        )
+
+    return Report(
+        "Graphs laid over a mean",
+        {"Graphs": describe(population), "Distances": typical},
+        {"distances": distances, "aligned": laid},
+        files,
+    )
+
+
+VERBS = (predict,)

@@ -1,0 +1,37 @@
+"""What users call their columns."""
+
+import re
+
+from .reading import folded
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+SOURCE = _words("source src from origin sender passer fromnode sourcenode node1 nodea u start")
+TARGET = _words(
+    "target dst dest to destination receiver recipient tonode targetnode node2 nodeb v end"
+)
+WEIGHT = _words("weight weights w edgeweight")
+NODE = _words("node vertex sensor station player region name id label")
+GRAPH = _words("graph network subject participant sample session match game")
+TIME = _words("time date datetime timestamp day hour week month year t step")
+COUNTER = frozenset(["", "index", "unnamed0", "indexlevel0", "row", "id", "edge"])
+ROLE = _words("role")
+LATITUDE = _words("latitude lat")
+LONGITUDE = _words("longitude lon lng long")
+AXES = [_words("x"), _words("y"), _words("z")]
+
+
+def key(heading: str) -> str:
+    """ "Source_ID" and "Weight (kg)" become "source" and "weight"."""
+    plain = re.sub(r"\s*[(\[].*[)\]]$|[\W_]", "", folded(heading))
+    stem = re.sub(r"(?<=.)(id|name)$", "", plain)
+    return stem if stem in SOURCE | TARGET | NODE | GRAPH | COUNTER else plain
+
+
+def name_edges(cells: list[str]) -> bool:
+    keys = set(map(key, cells))
+    # These are also likely names of nodes.
+    return bool(keys & (SOURCE - {"u"}) and keys & TARGET) or {"u", "v", "weight"} <= keys

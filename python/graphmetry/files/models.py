@@ -1,0 +1,102 @@
+"""Saving and loading models. docs/files.md describes the format."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import zipfile
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from .reading import PathLike, Source
+from .values import Encoder, decode
+from .writing import replacing
+
+__all__ = ["load", "save"]
+
+VERSION = 1
+
+# Each kind with its module. A class gives its state as `_state` and takes it back as `_from_state`,
+# unless it is a dataclass of its state.
+_KINDS = {
+    "Denoised": "recovery",
+    "Encoding": "_covariates",
+    "Filter": "filters",
+    "FrechetMean": "estimators",
+    "Graph": "graph",
+    "GraphRegression": "estimators",
+    "Imputed": "recovery",
+    "Match": "matching",
+    "Pyramid": "reduction",
+    "PyramidCoefficients": "reduction",
+    "SpectralDensity": "stationary",
+    "SpreadLabels": "recovery",
+    "WienerFiltered": "stationary",
+}
+
+
+def _state_of(value: Any) -> tuple[str, dict[str, Any]] | None:
+    kind = type(value).__name__
+    if type(value).__module__ != f"graphmetry.{_KINDS.get(kind)}":
+        return None
+    if hasattr(value, "_state"):
+        return kind, value._state()
+    return kind, {
+        field.name.lstrip("_"): getattr(value, field.name) for field in dataclasses.fields(value)
+    }
+
+
+def _restore(kind: str, state: dict[str, Any]) -> Any:
+    if kind not in _KINDS:
+        raise ValueError(f"it holds a {kind}, which needs a newer graphmetry")
+    cls = getattr(import_module(f"graphmetry.{_KINDS[kind]}"), kind)
+    if hasattr(cls, "_from_state"):
+        return cls._from_state(state)
+    return cls(**{field.name: state[field.name.lstrip("_")] for field in dataclasses.fields(cls)})
+
+
+def save(model: Any, path: PathLike) -> None:
+    """Write a fitted estimator, a graph, a pyramid, a filter or a result to one file, usually `.gm`.
+
+    Later releases will read it. A model that holds a Python function is refused.
+    """
+    if _state_of(model) is None:
+        raise ValueError(
+            f"a {type(model).__name__} cannot be saved; these can: {', '.join(sorted(_KINDS.keys() - {'Encoding'}))}"
+        )
+    encoder = Encoder(_state_of)
+    content = {
+        "format": "graphmetry",
+        "version": VERSION,
+        "content": encoder.encode(model, type(model).__name__),
+    }
+    with replacing(path) as aside, zipfile.ZipFile(aside, "w") as archive:
+        # With the default date of a ZipInfo, the same model gives the same bytes.
+        archive.writestr(zipfile.ZipInfo("model.json"), json.dumps(content, allow_nan=False))
+        for number, array in enumerate(encoder.arrays):
+            with archive.open(zipfile.ZipInfo(f"{number}.npy"), "w", force_zip64=True) as file:
+                np.lib.format.write_array(file, array, allow_pickle=False)
+
+
+def load(path: PathLike) -> Any:
+    """Read what `save` wrote. The file holds no code, and none is run."""
+    source = Source.of(path)
+    with source.path.open("rb") as file, source.read_as("a saved model"):
+        if not zipfile.is_zipfile(file):
+            raise ValueError("it is cut short, or is another kind of file")
+        with zipfile.ZipFile(file) as archive:
+            content = json.loads(archive.read("model.json"))
+            if content["format"] != "graphmetry":
+                raise ValueError("it is another kind of file")
+            if content["version"] > VERSION:
+                raise ValueError(
+                    f"it has format version {content['version']}, and this release reads up to {VERSION}; upgrade graphmetry"
+                )
+
+            def array(number: int) -> Any:
+                with archive.open(f"{number}.npy") as member:
+                    return np.lib.format.read_array(member, allow_pickle=False)
+
+            return decode(content["content"], array, _restore)

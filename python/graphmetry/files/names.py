@@ -1,0 +1,98 @@
+"""Cells as the names of nodes or graphs, and joining names from different files."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Hashable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .. import _core
+from .._edges import Nodes
+from .reading import folded, natural_key
+
+_WHOLE = re.compile(r"(0|-?[1-9]\d{0,17})(\.0+)?")
+_MIDNIGHT = re.compile(r"(?<=^\d{4}-\d\d-\d\d)[ T]00:00(:00(\.0+)?)?$")
+_GUARD = re.compile(r"^'(?=\s*[-=+@])")
+
+
+def tidy(cell: str) -> str:
+    """Without outer spaces, or the apostrophe that keeps a spreadsheet from running it."""
+    return _GUARD.sub("", unicodedata.normalize("NFC", cell.strip()))
+
+
+def as_names(cells: Iterable[str]) -> list[Any]:
+    """Numbers if all are plain whole ones; otherwise text, such as "007" or "NA"."""
+    names = list(map(tidy, cells))
+    if all(map(_WHOLE.fullmatch, names)):
+        return [int(name.partition(".")[0]) for name in names]
+    days = [_MIDNIGHT.sub("", name) for name in names]
+    return days if all(len(day) == 10 for day in days) else names
+
+
+def _plain_integers(column: Any) -> Any:
+    """None unless each cell is a number from 0 on, written without leading zeros."""
+    try:
+        numbers = pc.cast(column, pa.int32())
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return None
+    is_text = pa.types.is_string(column.type)
+    if is_text and pc.any(pc.not_equal(column.filter(pc.starts_with(column, "0")), "0")).as_py():
+        return None
+    if numbers.null_count or not len(numbers) or pc.min(numbers).as_py() < 0:
+        return None
+    return np.concatenate([chunk.to_numpy() for chunk in numbers.chunks])
+
+
+def encode(columns: Sequence[Any], sort: bool) -> tuple[list[Nodes], Sequence[Hashable]]:
+    """Each cell's number among the distinct names of all the columns, and those names.
+
+    They are in natural order, or else in that of their first appearance.
+    """
+    with ThreadPoolExecutor(_core.num_threads()) as pool:
+        numbers = list(pool.map(_plain_integers, columns)) if sort else [None]
+    if all(part is not None for part in numbers):
+        top = max(int(part.max()) for part in numbers)
+        if top < 16 * sum(map(len, numbers)):
+            return numbers, _core.close_gaps(numbers, top + 1)
+    text = pa.chunked_array(
+        [chunk for c in columns for chunk in pc.cast(c, pa.string()).chunks], pa.string()
+    )
+    coded = pc.dictionary_encode(pc.fill_null(text, "")).combine_chunks()
+    spellings = as_names(coded.dictionary.to_pylist())
+    names = list(dict.fromkeys(spellings))
+    if sort:
+        names.sort(key=natural_key if names and isinstance(names[0], str) else None)
+    place = {name: k for k, name in enumerate(names)}
+    codes = np.array([place[name] for name in spellings], np.int32)[coded.indices.to_numpy()]
+    return np.split(codes, np.cumsum([len(column) for column in columns])[:-1]), names
+
+
+def find(wanted: Iterable[Hashable], among: Iterable[Hashable]) -> Nodes:
+    """The place of each name, or -1. Case and spacing matter only where they tell names apart."""
+    exact = {str(name): place for place, name in enumerate(among)}
+    names = [str(name) for name in wanted]
+    places = [exact.get(name, -1) for name in names]
+    if -1 in places:
+        loose: dict[str, int] = {}
+        for name, place in exact.items():
+            loose[folded(name)] = -1 if folded(name) in loose else place
+        places = [
+            loose.get(folded(name), -1) if place < 0 else place
+            for name, place in zip(names, places, strict=True)
+        ]
+    return np.array(places, np.int32)
+
+
+def lookalikes(names: Sequence[Hashable]) -> list[Hashable]:
+    """The first two that differ only in case or spacing, if any do."""
+    seen: dict[str, Hashable] = {}
+    for name in names if len(names) and isinstance(names[0], str) else ():
+        if seen.setdefault(folded(name), name) != name:
+            return [seen[folded(name)], name]
+    return []

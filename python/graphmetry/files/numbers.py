@@ -1,0 +1,86 @@
+"""Cells as numbers, however their marks are written."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .._arrays import Floats
+
+MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "?", "<na>"]
+
+_LOOKS_NUMERIC = re.compile(r"[-+\u2212]?(\d[\d.,'\s]*|[.,]\d+|inf)([eE][-+]?\d+)?", re.IGNORECASE)
+_PLAIN = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
+
+
+def looks_numeric(cell: str) -> bool:
+    return _LOOKS_NUMERIC.fullmatch(cell) is not None
+
+
+def is_blank(cell: str) -> bool:
+    return cell.lower() in MISSING
+
+
+def _grouped(text: Any, separator: str, mark: str) -> Any:
+    """Which cells have the form 1,234,567.8 with these two characters."""
+    return pc.match_substring_regex(
+        text, rf"^[-+]?[1-9]\d{{0,2}}([{separator}]\d{{3}})+([{mark}]\d*)?$"
+    )
+
+
+def _decimal_mark(text: Any, delimiter: str, fail: Callable[[int, str], Exception]) -> str:
+    doubtful = {}
+    proofs = {}
+    for mark, other in (".,", ",."):
+        present = pc.match_substring(text, mark)
+        grouped = _grouped(text, mark, other)
+        doubtful[mark] = pc.index(present, True).as_py()
+        proofs[mark] = pc.sum(pc.and_not(present, grouped)).as_py() or 0
+    if any(proofs.values()):
+        return max(proofs, key=proofs.__getitem__)
+    for mark, other in (".,", ",."):
+        if pc.any(pc.match_substring_regex(text, f"[{mark}].*[{mark}]")).as_py():
+            return other
+    # Semicolons go with decimal commas, and everything else with points.
+    usual, unusual = ",." if delimiter == ";" else ".,"
+    if doubtful[unusual] >= 0:
+        raise fail(
+            doubtful[unusual],
+            'may have a decimal mark or thousands; set the option decimal to "." or ","',
+        )
+    return usual if doubtful[usual] >= 0 else "."
+
+
+def to_numbers(
+    cells: Any, delimiter: str, decimal: str | None, fail: Callable[[int, str], Exception]
+) -> tuple[Floats, str]:
+    """The values, with NaN for a missing one, and the decimal mark that was used."""
+    if not pa.types.is_string(cells.type) or (decimal or ("," if delimiter == ";" else ".")) == ".":
+        try:
+            return pc.cast(cells, pa.float64(), safe=False).to_numpy(zero_copy_only=False), "."
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            pass  # Each cell needs a closer look.
+    text = pc.utf8_trim_whitespace(pc.cast(cells, pa.string()))
+    text = pc.if_else(pc.is_in(pc.ascii_lower(text), pa.array(MISSING)), None, text)
+    if not pc.any(
+        pc.match_substring_regex(text, "[^-+0-9eE.]" if delimiter != ";" and not decimal else "")
+    ).as_py():
+        mark = "."
+    else:
+        text = pc.replace_substring(text, "\u2212", "-")
+        text = pc.replace_substring_regex(text, "(\\d)[ '\u00a0\u202f](\\d{3})", r"\1\2")
+        text = pc.replace_substring_regex(text, "(\\d)[ '\u00a0\u202f](\\d{3})", r"\1\2")
+        mark = decimal or _decimal_mark(text, delimiter, fail)
+        separator = ",."[mark == ","]
+        grouped = _grouped(text, separator, mark)
+        stray = pc.and_not(pc.match_substring(text, separator), grouped)
+        text = pc.replace_substring(pc.replace_substring(text, separator, ""), mark, ".")
+        text = pc.if_else(stray, "-", text)
+    wrong = pc.index(pc.match_substring_regex(text, _PLAIN), False).as_py()
+    if wrong >= 0:
+        raise fail(wrong, "is not a number")
+    return pc.cast(text, pa.float64()).to_numpy(zero_copy_only=False), mark

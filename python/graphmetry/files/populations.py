@@ -1,0 +1,479 @@
+"""A population from a file or folder of any format."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Unpack
+
+import numpy as np
+
+from .._arrays import edges_and_names, is_sparse, networkx_node_values
+from ..population import Population
+from .arrays import ARRAYS, choose_array, is_square, open_arrays, read_array
+from .networks import NETWORKS, positions, read_network, weight_keys
+from .parts import Parts, check_dense, describe_triangles, from_triangles, triangle_side
+from .reading import (
+    WORKBOOKS,
+    EmptyTableError,
+    PathLike,
+    Reading,
+    Source,
+    TextOptions,
+    check_choice,
+    counted,
+    folded,
+    listed,
+    natural_key,
+)
+
+__all__ = ["read_population"]
+
+_TABLES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".edges", ".edgelist", ".el", ".parquet", ".pq")
+_ABOUT = re.compile(r"readme|licen[cs]e|^source$|^notes?$")
+_SIDE_TABLES = ("covariates", "nodes")
+
+
+@dataclass
+class PopulationReader:
+    reading: Reading
+    layout: str = "auto"
+    covariates: Any = None
+    nodes: Any = None
+    graph: str | int | None = None
+    role: str | int | None = None
+    attributes: Sequence[str | int] | None = None
+    loops: str = "keep"
+    symmetrize: str | None = None
+    log1p: bool = False
+    triangle: str = "upper"
+    diagonal: bool = False
+    window: int | None = None
+    step: int | None = None
+    series: str = "values"
+    edges: dict[str, Any] = field(default_factory=dict)
+    """The fields of `EdgeOptions`, whose module takes long to load."""
+
+    def read(self, source: Source, single: bool = False) -> Parts:
+        """With `single`, the file holds one graph."""
+        check_choice(self.layout, "layout", ["auto", "edges", "matrix", "triangles"])
+        self.attributes = (
+            [self.attributes] if isinstance(self.attributes, str | int) else self.attributes
+        )
+        if self.symmetrize:
+            self.edges.setdefault("directed", True)
+        parts = self._members([source]) if single else self._graphs(source)
+        parts.transform(self.loops, self.symmetrize, self.log1p, self.reading)
+        if self.nodes is not None:
+            from .covariates import add_node_table
+
+            add_node_table(parts, self._side_table(self.nodes), self.role, self.attributes)
+        elif (self.role is not None and parts.roles is None) or (
+            self.attributes and parts.node_attributes is None
+        ):
+            raise ValueError(
+                "the options role and attributes name columns of a table of nodes; give one with the option nodes"
+            )
+        self._add_covariates(parts)
+        return parts
+
+    def _side_table(self, given: Any) -> Any:
+        from .tables import open_table
+
+        return open_table(Source.of(given), self.reading.for_other_files())
+
+    def _add_covariates(self, parts: Parts) -> None:
+        if self.covariates is not None:
+            parts.covariates, parts.names = load_covariates(
+                Source.of(self.covariates), self.reading, parts.names, len(parts.graphs)
+            )
+        elif not parts.covariates and parts.names and str(parts.names[0])[:4].isdigit():
+            from .covariates import days_of
+
+            if (days := days_of(parts.names)) is not None:
+                parts.covariates["day"] = days
+
+    def _graphs(self, source: Source) -> Parts:
+        if self.window is not None:
+            return self._correlations(source)
+        if source.path.is_dir():
+            return self._folder(source.path)
+        if source.path.name.endswith("_A.txt"):
+            return self._collection(source.path)
+        if source.suffix in ARRAYS:
+            return self._arrays(source)
+        if source.suffix in NETWORKS:
+            return self._members([source])
+        from .tables import open_table, sheet_names
+
+        if source.suffix in WORKBOOKS and source.part is None:
+            sheets = self._without_side_tables(
+                [Source(source.path, name) for name in sheet_names(source, self.reading)]
+            )
+            if len(sheets) != 1:
+                return self._members(sheets)
+            source = sheets[0]
+        return self._one_table(open_table(source, self.reading))
+
+    def _without_side_tables(self, members: list[Source]) -> list[Source]:
+        """A member called "covariates" or "nodes" is used as such, unless another was given."""
+        given = [Source.of(side) for side in (self.covariates, self.nodes) if side is not None]
+        rest = []
+        for member in members:
+            if any(
+                side.path.exists()
+                and side.path.samefile(member.path)
+                and folded(side.part) == folded(member.part)
+                for side in given
+            ):
+                continue
+            if (name := folded(member.stem)) not in _SIDE_TABLES:
+                rest.append(member)
+            elif getattr(self, name) is None:
+                setattr(self, name, member)
+        return rest
+
+    def _collection(self, edge_file: Path) -> Parts:
+        from .edge_lists import EdgeOptions
+        from .tu import read_collection
+
+        return read_collection(
+            edge_file, EdgeOptions(**self.edges), None if self.nodes else self.role, self.reading
+        )
+
+    def _folder(self, folder: Path) -> Parts:
+        files = sorted(
+            (path for path in folder.iterdir() if not path.name.startswith((".", "~$"))),
+            key=lambda path: natural_key(path.name),
+        )
+        collections = [
+            path
+            for path in files
+            if path.name.endswith("_A.txt")
+            and path.with_name(path.name[:-5] + "graph_indicator.txt").exists()
+        ]
+        if len(collections) == 1:
+            return self._collection(collections[0])
+        known = (*_TABLES, *WORKBOOKS, *ARRAYS, *NETWORKS)
+        members = [Source(path) for path in files if path.is_file()]
+        members = [
+            member
+            for member in members
+            if member.suffix in known and not _ABOUT.search(folded(member.stem))
+        ]
+        if skipped := [path.name for path in files if Source(path) not in members]:
+            self.reading.note(f"{folder.name}: skipped {listed(skipped)}")
+        return self._members(
+            self._without_side_tables(members), f"{folder} holds no file of a graph"
+        )
+
+    def _members(self, members: list[Source], problem: str = "there is no graph") -> Parts:
+        """One graph in each."""
+        if not members:
+            raise ValueError(problem)
+        stems = [member.stem for member in members]
+        if len(set(stems)) < len(stems):
+            raise ValueError(
+                f"several files are called {next(s for s in stems if stems.count(s) > 1)!r}; keep one of them"
+            )
+        kinds = {
+            "networks" if m.suffix in NETWORKS else "arrays" if m.suffix in ARRAYS else "tables": m
+            for m in members
+        }
+        if len(kinds) > 1:
+            raise ValueError(
+                f"the graphs must be all of one kind, but there are {' and '.join(map(str, kinds.values()))}"
+            )
+        names: list[Hashable] = (
+            [int(s) for s in stems]
+            if all(s.isdecimal() and str(int(s)) == s for s in stems)
+            else list(stems)
+        )
+        if "tables" in kinds:
+            return self._tables(members, names)
+        if "networks" in kinds:
+            return self._networks(members, names)
+        return Parts(
+            [choose_array(m, open_arrays(m), is_square, "variable") for m in members], names
+        )
+
+    def _networks(self, members: list[Source], names: list[Hashable]) -> Parts:
+        networks = [read_network(member, self.reading) for member in members]
+        wanted = self.edges.get("weights")
+        wanted = [wanted] if isinstance(wanted, str) else wanted
+        keys = [
+            weight_keys(member, network, wanted, self.reading)
+            for member, network in zip(members, networks, strict=True)
+        ]
+        check_dense(
+            [
+                (len(network), len(network), max(1, len(key)))
+                for network, key in zip(networks, keys, strict=True)
+            ]
+        )
+        layers = [key if len(key) > 1 else next(iter(key), None) for key in keys]
+        graphs = [
+            edges_and_names(network, str(m), key)[0]
+            for m, network, key in zip(members, networks, layers, strict=True)
+        ]
+        parts = Parts(
+            graphs,
+            names,
+            [list(network) for network in networks],
+            layer_names=keys[0] if len(keys[0]) > 1 else None,
+        )
+        places = list(map(positions, networks))
+        parts.coordinates = None if None in places else [np.array(place) for place in places]
+
+        def values(key: Any) -> list[list[Any]]:
+            return [
+                networkx_node_values(network, str(m), key)
+                for m, network in zip(members, networks, strict=True)
+            ]
+
+        if self.nodes is None and self.role is not None:
+            parts.roles = values(self.role)
+        if self.nodes is None and self.attributes:
+            parts.node_attributes = [
+                np.column_stack(own) for own in zip(*map(values, self.attributes), strict=True)
+            ]
+            parts.attribute_names = list(map(str, self.attributes))
+        return parts
+
+    def _tables(self, members: list[Source], names: list[Hashable]) -> Parts:
+        from .edge_lists import EdgeOptions
+        from .edge_populations import from_edge_tables
+        from .matrices import is_matrix, read_matrix
+        from .tables import open_table
+
+        tables: list[Any] = []
+        for member in members:
+            try:
+                tables.append(open_table(member, self.reading))
+            except EmptyTableError:
+                if len(members) == 1:
+                    raise
+                self.reading.note(f"{member.stem} has no rows, and is a graph without nodes")
+                tables.append(None)
+        present = [table for table in tables if table is not None]
+        matrices = self.layout == "matrix"
+        if self.layout == "auto":
+            verdicts = [is_matrix(table) for table in present]
+            if not set(verdicts) - {None}:
+                raise ValueError(
+                    f'{members[0]} may be a matrix or a list of edges; set the option layout to "matrix" or "edges"'
+                )
+            matrices = verdicts.count(True) > verdicts.count(False)
+        if not matrices:
+            return from_edge_tables(tables, names, EdgeOptions(**self.edges), self.reading)
+        read = [(np.zeros((0, 0)), []) if table is None else read_matrix(table) for table in tables]
+        self.reading.note(f"{len(read):,} {'matrix' if len(read) == 1 else 'matrices'}")
+        named = any(labels for _, labels in read)
+        labels = [list(range(len(graph))) if own is None else own for graph, own in read]
+        return Parts([graph for graph, _ in read], names, labels if named else None)
+
+    def _one_table(self, table: Any) -> Parts:
+        from . import headings
+        from .edge_lists import EdgeOptions
+        from .edge_populations import from_long_table
+
+        named = table.key(0) in headings.GRAPH | headings.COUNTER | headings.TIME | {
+            "name"
+        } or not table.is_numeric(0)
+        lists_edges = (
+            self.layout == "edges"
+            or self.graph is not None
+            or headings.name_edges(table.header or [])
+        )
+        if self.layout != "triangles" and (
+            lists_edges or table.width < 6 or not table.is_numeric(2)
+        ):
+            if self.layout == "matrix":
+                return self._members([table.source])
+            return from_long_table(table, EdgeOptions(**self.edges), self.graph)
+        if (
+            table.header is None
+            and not named
+            and table.row(0) == list(map(str, range(table.width)))
+        ):
+            table = table.with_header()
+        if triangle_side(table.width - named) is None or (
+            self.layout == "auto" and table.width == len(table) + named
+        ):
+            raise ValueError(
+                f"{table.source} has {counted(len(table), 'row')} of {table.width - named} values: neither edges with their graphs, nor "
+                "clearly triangles (see the option layout); for time series set the option window"
+            )
+        graphs = from_triangles(
+            table.numbers(range(named, table.width)), self.triangle, self.diagonal
+        )
+        table.note(describe_triangles(graphs, self.triangle, self.diagonal))
+        return Parts(graphs, table.unique_labels(0) if named and table.key(0) != "" else None)
+
+    def _arrays(self, source: Source) -> Parts:
+        variables = open_arrays(source)
+
+        def is_stack(value: Any) -> bool:
+            return (
+                bool(value) and all(hasattr(cell, "shape") and cell.ndim > 1 for cell in value)
+                if isinstance(value, list)
+                else np.ndim(value) > 2
+            )
+
+        squares = {name: value for name, value in variables.items() if is_square(value)}
+        if source.part is None and len(squares) > 1 and not any(map(is_stack, variables.values())):
+            ordered = sorted(squares, key=natural_key)
+            self.reading.note(f"{source.path.name}: a graph in each of {listed(ordered)}")
+            return Parts([squares[name] for name in ordered], list(ordered))
+        suits = (
+            is_stack
+            if any(map(is_stack, variables.values()))
+            else lambda v: np.ndim(v) == 2 and min(np.shape(v)) > 1
+        )
+        graphs = choose_array(source, variables, suits, "variable")
+        if not isinstance(graphs, list):
+            graphs = self._stack(source, graphs)
+        parts = Parts(graphs)
+        for name, value in variables.items():
+            if (
+                not is_stack(value)
+                and not is_sparse(value)
+                and np.size(value) == len(graphs) == max(np.shape(value), default=0)
+                and value is not graphs
+            ):
+                if folded(name) in ("names", "graph_names"):
+                    parts.names = np.ravel(value).tolist()
+                elif folded(name) != "node_names":
+                    parts.covariates[name] = value if isinstance(value, list) else np.ravel(value)
+        if "node_names" in variables:
+            parts.node_names = [np.ravel(variables["node_names"]).tolist()] * len(graphs)
+        return parts
+
+    def _stack(self, source: Source, array: Any) -> Any:
+        shape = np.shape(array)
+        if len(shape) == 2 and (
+            self.layout == "triangles" or (shape[0] != shape[1] and triangle_side(shape[1]))
+        ):
+            graphs = from_triangles(
+                array.toarray() if is_sparse(array) else array, self.triangle, self.diagonal
+            )
+            self.reading.note(
+                f"{source.path.name}: {describe_triangles(graphs, self.triangle, self.diagonal)}"
+            )
+            return graphs
+        if (
+            len(shape) > 2
+            and shape[0] == shape[1]
+            and (shape[1] != shape[2] or source.suffix == ".mat")
+        ):
+            self.reading.note(
+                f"{source.path.name}: the last axis of its {' x '.join(map(str, shape))} values counts the graphs"
+            )
+            array, shape = np.moveaxis(array, -1, 0), (shape[-1], *shape[:-1])
+        if len(shape) not in (3, 4) or not shape[0]:
+            raise ValueError(
+                f"{source}: graphs must have shape (k, n, n) or (k, n, n, layers) for k graphs; got {shape}"
+            )
+        check_dense([shape[1:]] * shape[0])
+        return array
+
+    def _correlations(self, source: Source) -> Parts:
+        from ..correlation import correlate
+        from .signal_tables import load_frame
+
+        assert self.window is not None
+        return correlate(
+            load_frame(source, self.reading), self.window, self.step, self.series, self.reading
+        )
+
+
+def load_covariates(
+    source: Source,
+    reading: Reading,
+    names: list[Hashable] | None,
+    count: int | None,
+    keep: Sequence[str] = (),
+) -> tuple[dict[str, Any], list[Hashable] | None]:
+    """The columns in the order of the graphs, and the graphs' names if they or the file have any.
+
+    The columns to `keep` are never taken for names.
+    """
+    if source.suffix not in ARRAYS:
+        from .covariates import read_covariates
+        from .tables import open_table
+
+        return read_covariates(open_table(source, reading.for_other_files()), names, count, keep)
+    array = np.atleast_1d(read_array(source))
+    if array.ndim > 2 or count not in (None, len(array)):
+        raise ValueError(
+            f"{source} has the shape {array.shape}, but there must be a row for each of the {count} graphs"
+        )
+    if array.dtype.names:
+        return {name: array[name] for name in array.dtype.names}, names
+    return {f"x{j}": column for j, column in enumerate(array.reshape(len(array), -1).T)}, names
+
+
+def read_population(
+    path: PathLike,
+    *,
+    covariates: PathLike | None = None,
+    nodes: PathLike | None = None,
+    layout: str = PopulationReader.layout,
+    graph: str | int | None = None,
+    source: str | int | None = None,
+    target: str | int | None = None,
+    weights: str | int | Sequence[str | int] | None = None,
+    directed: bool | None = None,
+    repeats: str | None = None,
+    role: str | int | None = None,
+    attributes: Sequence[str | int] | None = None,
+    loops: str = PopulationReader.loops,
+    symmetrize: str | None = None,
+    log1p: bool = False,
+    triangle: str = PopulationReader.triangle,
+    diagonal: bool = False,
+    window: int | None = None,
+    step: int | None = None,
+    series: str = PopulationReader.series,
+    **text: Unpack[TextOptions],
+) -> Population:
+    """Graphs from a file or a folder. The population's `notes` say how they were read.
+
+    It takes a long table (graph, source, target, weights...), a table or array of triangles, an array
+    of matrices, a TU collection, and a folder or workbook with a graph in each file or sheet.
+
+    Parameters
+    ----------
+    covariates
+        A table with a row for each graph, joined by name if both have names. It becomes the
+        population's `covariates`.
+    nodes, role, attributes
+        A table with a row for each node, perhaps of each graph; its column of roles; and its columns
+        of attributes, by default all numbers but the coordinates. For GraphML and GML they are node
+        attributes, and for a TU collection `role` may be "label".
+    layout
+        "edges", "matrix" or "triangles", where the files do not show which they hold.
+    graph, source, target, weights, directed, repeats
+        As in `read_graph`. Several `weights` make a layer each.
+    loops, symmetrize, log1p
+        "drop" the loops; join both directions by "average", "max", "min" or "sum"; take log(1 + w).
+    triangle, diagonal
+        Whether a row holds the "upper" or "lower" triangle, row by row, and whether with the diagonal.
+    window, step, series
+        The file holds time series; see `correlation_networks`.
+    """
+    given = {
+        "source": source,
+        "target": target,
+        "weights": weights,
+        "directed": directed,
+        "repeats": repeats,
+    }
+    reading = Reading(**text)
+    reader = PopulationReader(
+        reading, layout, covariates, nodes, graph, role, attributes, loops, symmetrize, log1p, triangle, diagonal, window, step, series,
+        {name: value for name, value in given.items() if value is not None},
+    )  # fmt: skip
+    return reader.read(Source.of(path)).to_population(reading)

@@ -1,0 +1,159 @@
+"""Delimited text. The first lines show how it is written, and Arrow parses the rest."""
+
+from __future__ import annotations
+
+import csv
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.csv
+import webencodings
+
+from .. import _core
+from .layout import find_layout, is_comment
+from .names import tidy
+from .reading import EmptyTableError, Reading, Source
+from .table import Table
+
+_DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+_HEAD_LINES = 100
+_UNEVEN_SPACES = re.compile(r"^ | $|  |\t", re.MULTILINE)
+
+
+def decode(source: Source, reading: Reading) -> str:
+    data = source.content()
+    try:
+        text: str = webencodings.decode(data, reading.encoding, errors="strict")[0]
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ValueError(
+            f"{source}, line {line}: the text is not {reading.encoding}; set the option encoding "
+            '(Windows saves "windows-1252" in western Europe)'
+        ) from None
+    except LookupError:
+        raise ValueError(f'there is no encoding {reading.encoding!r}; try "windows-1252"') from None
+    return text
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (found[0] for found in re.finditer(r"[^\r\n]*(\r\n?|\n)|[^\r\n]+", text))
+
+
+def _records(lines: Any, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """Each record with the line on which it ends."""
+    reader = csv.reader(lines, delimiter=delimiter)
+    return ((reader.line_num, cells) for cells in reader)
+
+
+def _choose_delimiter(head: list[str]) -> str:
+    """The first that splits most lines into one number of cells."""
+    content = [line for line in head if line.strip() and not is_comment([line.strip()])]
+    agreement = {}
+    for delimiter in _DELIMITERS:
+        lines = [" ".join(line.split()) for line in content] if delimiter == " " else content
+        widths = Counter(len(cells) for _, cells in _records(lines, delimiter))
+        agreement[delimiter] = max(
+            (count for width, count in widths.items() if width > 1), default=0
+        )
+    # Spaces split titles and names too, so they count only if nothing else comes close.
+    agreement[" "] = agreement[" "] * 0.55
+    best = max(agreement, key=agreement.__getitem__)
+    return best if agreement[best] > len(content) / 3 else ","
+
+
+def read_text_table(source: Source, reading: Reading) -> Table:
+    text = decode(source, reading)
+    if "\0" in text[:4096]:
+        raise ValueError(f"{source} is no text; is its extension right?")
+    head = list(itertools.islice(_lines(text), _HEAD_LINES + (reading.header or 0)))
+    declared = re.fullmatch(r'"?sep=(.)"?\s*', head[0]) if head else None
+    with source.read_as("a table"):
+        delimiter = reading.delimiter or (declared[1] if declared else _choose_delimiter(head))
+        if delimiter == " " and any(
+            _UNEVEN_SPACES.search(line.rstrip("\r\n")) for line in head if line[0] not in "#%"
+        ):
+            text = "\n".join(" ".join(line.split()) for line in text.splitlines())
+            head = list(itertools.islice(_lines(text), len(head)))
+        # A comment may hold a lone quote.
+        shown = [
+            "\n" if (declared and k == 0) or is_comment([line.strip()]) else line
+            for k, line in enumerate(head)
+        ]
+        records = list(_records(shown, delimiter))
+    rows = [list(map(tidy, cells)) for _, cells in records]
+    layout = find_layout(source, rows, [line for line, _ in records], reading)
+    skipped = records[layout.first - 1][0] if layout.first else 0
+    widths = Counter(len(cells) for cells in rows[layout.first :] if any(cells))
+    if not widths:
+        raise EmptyTableError(f"{source} has headings, but no rows below them")
+    width = widths.most_common(1)[0][0]
+
+    def body() -> Iterator[tuple[int, list[str]]]:
+        lines = (
+            line if not is_comment([line.strip()]) else "\n"
+            for line in itertools.islice(_lines(text), skipped, None)
+        )
+        return ((skipped + line, cells) for line, cells in _records(lines, delimiter) if cells)
+
+    def place_of(row: int) -> str:
+        lines = (line for line, cells in body() if len(cells) == width)
+        return f"line {next(itertools.islice(lines, row, None))}"
+
+    rest = text[sum(map(len, head[:skipped])) :]
+    if "#" in rest or "%" in rest:
+        rest, comments = re.subn(r"(?m)^[#%]([ \t#%-].*)?\r?$", "", rest)
+        if comments:
+            reading.note(f"{source.path.name}: skipped {comments} comment lines")
+    try:
+        columns = _parse(rest.encode(), delimiter, width)
+    except pa.ArrowInvalid as error:
+        with source.read_as("a table"):
+            odd = next(
+                (
+                    (line, len(cells))
+                    for line, cells in body()
+                    if len(cells) != width and "".join(cells).strip(" \t,;")
+                ),
+                None,
+            )
+        problem = (
+            f", line {odd[0]}: there are {odd[1]} cells, where other lines have {width}"
+            if odd
+            else f": {error}"
+        )
+        raise ValueError(
+            f"{source}{problem} (split at {_DELIMITERS.get(delimiter, delimiter)}; see the option delimiter)"
+        ) from None
+    header = layout.header
+    if header is not None:
+        if any(header[width:]):
+            raise ValueError(
+                f"{source}, line {skipped}: there are {len(header)} headings, but the rows have {width} cells"
+            )
+        header = (header + [""] * width)[:width]
+    return Table(source, reading, columns, header, place_of, delimiter)
+
+
+def _parse(data: bytes, delimiter: str, width: int) -> list[Any]:
+    names = list(map(str, range(width)))
+    table = pyarrow.csv.read_csv(
+        pa.py_buffer(data),
+        pyarrow.csv.ReadOptions(
+            column_names=names,
+            use_threads=_core.num_threads() > 1 and len(data) > 1 << 20,
+            block_size=max(1 << 20, 512 * width),
+        ),
+        pyarrow.csv.ParseOptions(
+            delimiter=delimiter,
+            newlines_in_values=b'"' in data,
+            invalid_row_handler=lambda row: "error" if row.text.strip(" \t,;\x1a") else "skip",
+        ),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+        ),
+    )
+    return list(table.columns)

@@ -1,0 +1,107 @@
+"""Pictures of fitted models, filters and filled series."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from .._labels import is_table
+from ..filters import Response, as_filter
+from ..graph import Graph
+from ..recovery import Imputed
+from .drawing import BLUE, MOST_SHAPES, axes_or_new, text
+from .networks import graphs
+
+_NORMAL_90 = 1.645
+
+
+def walk(
+    model: Any,
+    covariates: Any,
+    along: Hashable | None = None,
+    *,
+    steps: int = 4,
+    coordinates: Any = None,
+    axes: Sequence[Axes] | None = None,
+) -> list[Axes]:
+    """A regression's predictions as one covariate, by default the first, goes through its range.
+
+    `covariates` are those of the fit. The others stay at their mean or baseline. A categorical one
+    goes through its first levels. There are at most `steps` pictures, or one for each of the `axes`.
+    """
+    table, titles = model._encoding.walk(
+        covariates, along, steps if axes is None else np.size(np.array(axes, dtype=object))
+    )
+    return graphs(
+        model.predict(table), coordinates, titles=titles, labels=model.slot_names_, axes=axes
+    )
+
+
+def loss(model: Any, *, ax: Axes | None = None) -> Axes:
+    """The loss of a mean or regression after each round of its refinement."""
+    ax = axes_or_new(ax)
+    ax.plot(model.loss_history_, "o-", color=BLUE, markersize=4)
+    ax.set(xlabel="round", ylabel="mean squared distance")
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    ax.ticklabel_format(axis="y", useOffset=False)
+    return ax
+
+
+def responses(response: Response, graph: Graph | float, *, ax: Axes | None = None) -> Axes:
+    """A filter, or each filter of a bank, from 0 to a graph's largest eigenvalue or to a number."""
+    ax, chosen = axes_or_new(ax), as_filter(response)
+    eigenvalues = np.linspace(0, 1, 600) ** 2 * (
+        graph.largest_eigenvalue if isinstance(graph, Graph) else graph
+    )
+    values = chosen(eigenvalues)
+    ax.plot(eigenvalues, values)
+    if chosen.is_bank:
+        ax.plot(eigenvalues, (values**2).sum(axis=1), "k--", linewidth=1, label="sum of squares")
+        ax.legend(frameon=False)
+    ax.set(xlabel="eigenvalue", ylabel="response")
+    return ax
+
+
+def series(filled: Imputed, node: Hashable, *, ax: Axes | None = None) -> Axes:
+    """One node's readings from `impute`, with the filled values and their 90% band."""
+    ax = axes_or_new(ax)
+    if is_table(filled.values):
+        values, std, times = (
+            filled.values[node].to_numpy(),
+            filled.std[node].to_numpy(),
+            filled.values.index,
+        )
+        times = times if times.dtype.kind in "iufM" else np.arange(len(values))
+    else:
+        values, std, times = (
+            filled.values[:, node],
+            filled.std[:, node],
+            np.arange(len(filled.values)),
+        )
+    raster = len(values) > MOST_SHAPES
+    ax.fill_between(
+        times,
+        values - _NORMAL_90 * std,
+        values + _NORMAL_90 * std,
+        color=BLUE,
+        alpha=0.25,
+        linewidth=0,
+        label="90% interval",
+        rasterized=raster,
+    )
+    ax.plot(times, values, color=BLUE, linewidth=1, label="filled", rasterized=raster)
+    ax.plot(
+        times,
+        np.where(std == 0, values, np.nan),
+        "k.",
+        markersize=2,
+        label="readings",
+        rasterized=raster,
+    )
+    ax.set_title(f"node {text(node)}", fontsize=10, loc="left")
+    ax.legend(
+        frameon=False, ncols=3, fontsize=8, loc="lower right", bbox_to_anchor=(1, 1), borderpad=0
+    )
+    return ax
