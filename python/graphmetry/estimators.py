@@ -52,7 +52,8 @@ class _AlignedEstimator(BaseEstimator):
     @classmethod
     def _from_state(cls, state: dict[str, Any]) -> Self:
         model = cls(**state["parameters"])._adopt(state["fitted"])
-        model._encoding = state["encoding"]
+        if state["encoding"] is not None:
+            model._encoding = state["encoding"]
         return model
 
     def _in_slots(self, edges: Floats, node_attributes: Floats | None) -> Sample:

@@ -27,6 +27,8 @@ __all__ = [
     "wave",
 ]
 
+_BUILT_IN = {*__all__, "density"} - {"Filter"}
+
 Response: TypeAlias = "Filter | Callable[[Any], Any] | Sequence[Response]"
 
 
@@ -47,6 +49,8 @@ class Filter:
             return _core.Filter.bank([member._make() for member in self._arguments])
         if self._kind == "function":
             return _core.Filter.function(functools.partial(_responses, *self._arguments))
+        if self._kind not in _BUILT_IN:
+            raise ValueError(f"there is no filter {self._kind!r}")
         made: _core.Filter = getattr(_core.Filter, self._kind)(*self._arguments)
         return made
 

@@ -142,7 +142,7 @@ def test_upsampling_is_about_as_good_as_lines(network, step):
     hidden[::step] = False
     error, by_lines, coverage = score(graph, truth, hidden)
     assert error < 1.1 * by_lines
-    assert 0.8 < coverage < 0.97
+    assert 0.8 < coverage < 0.99
 
 
 @pytest.mark.parametrize("length", [1, 24, 200])

@@ -94,7 +94,7 @@ def test_the_sensor_demo_covers_its_truth(run):
         ("filter g.mtx x.npy --heat 1 --wave 1", "choose one of"),
         ("filter g.mtx x.npy --order 3", "--order does not go with"),
         ("filter x.npy x.npy", "not square"),
-        ("filter g.mtx x.npy --latlon", "needs --neighbors"),
+        ("filter g.mtx x.npy --latlon", "latitude and longitude are 2 columns"),
         ("impute g.mtx x.npy", "a column for each node"),
         ("reduce g.mtx", "choose --keep"),
         ("reduce g.mtx --levels 1 --epsilon 0.1", "--epsilon does not go with"),

@@ -57,7 +57,7 @@ def _sensors(progress: bool, **seed: Any) -> Report:
     graph = simulate.sensor(60, 6, **seed)
     hours = np.arange(14 * 24)
     rng = np.random.default_rng(seed.get("random_state", 0))
-    shocks = simulate.stationary_signals(graph, filters.heat(8), len(hours), **seed).T
+    shocks = simulate.stationary_signals(graph, filters.tikhonov(8), len(hours), **seed).T
     weather = np.tril(0.95 ** np.abs(hours[:, None] - hours)) @ shocks
     day = 3 * np.sin(2 * np.pi * hours / 24)[:, None]
     truth = (

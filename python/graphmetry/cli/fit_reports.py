@@ -42,11 +42,10 @@ class Slots:
         return [("slot", self.names), ("attribute", self.attributes)]
 
     def graph(self, weights: Floats) -> Graph:
-        return Graph(
-            weights.sum(axis=2) if weights.ndim == 3 else weights,
-            node_names=self.names,
-            coordinates=self.places,
-        )
+        flat = weights.sum(axis=2) if weights.ndim == 3 else weights
+        # What rounding leaves of an entry that is 0 in all graphs is no edge.
+        flat = np.where(np.abs(flat) > 1e-14 * np.abs(flat).max(), flat, 0)
+        return Graph(flat, node_names=self.names, coordinates=self.places)
 
     def largest(self, weights: Floats) -> tuple[float, str]:
         source, target, *layer = np.unravel_index(np.abs(weights).argmax(), weights.shape)
@@ -260,7 +259,7 @@ def regression_report(
                         axes=axes,
                     ),  # type: ignore[misc]
                     panels=min(_WALK_STEPS, len(levels or range(_WALK_STEPS))),
-                    size=(2.6, 2.8),
+                    size=(2.6, 2.8) if not levels or len(levels) > 2 else (4.6, 4),
                 )
             )
         made.pictures += [

@@ -6,6 +6,7 @@ import base64
 import io
 import warnings
 from importlib import metadata, resources
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -13,6 +14,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from .. import plot
+from ..files.reading import Source
 from .report import Files, Picture, Report
 
 # Text stays text, so the reader's fonts show the letters that Matplotlib's lack.
@@ -37,7 +39,12 @@ def _image(picture: Picture) -> str:
 
 
 def _shown(value: Any) -> str:
-    return ", ".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
+    if isinstance(value, tuple | list):
+        return ", ".join(map(_shown, value))
+    # A report is passed on, and need not tell where its author keeps files.
+    return str(
+        Source(Path(value.path.resolve().name), value.part) if isinstance(value, Source) else value
+    )
 
 
 def render(report: Report, files: Files, written: list[str]) -> str:

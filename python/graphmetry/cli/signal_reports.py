@@ -96,7 +96,7 @@ def filter_report(
         )
         made = Files({"values": table}, {"values": values}, model=response)
         made.findings.append(
-            f"The filter of {counted(count, 'signal')} on {counted(graph.n_nodes, 'node')} was {method}."
+            f"A filter was applied to {counted(count, 'signal')} on {counted(graph.n_nodes, 'node')}: {method}."
         )
         if "Change" in summary:
             made.findings.append(
@@ -231,7 +231,7 @@ def reduce_report(graph: Graph, reduced: Graph, nodes: Integers, promise: str) -
             or (reduced.n_nodes == graph.n_nodes and (np.diff(nodes) > 0).all())
             else reduced._named(nodes.tolist())
         )
-        finding = f"The graph of {_describe(graph)} became one of {_describe(reduced)}. {promise}"
+        finding = f"The graph ({_describe(graph)}) was reduced ({_describe(reduced)}). {promise}"
         return Files(
             {"edges": edge_columns(named)},
             {"kept": nodes},

@@ -12,7 +12,7 @@ from .. import _edges
 from .._arrays import as_floats
 from ..graph import LAPLACIAN, Graph
 from ..neighbors import NEIGHBORS, knn_graph, radius_graph
-from .arrays import ARRAYS, choose_array, is_square, open_arrays
+from .arrays import ARRAYS, choose_array, is_square, open_arrays, read_array
 from .networks import NETWORKS, positions, read_network, weight_keys
 from .reading import PathLike, Reading, Source, TextOptions, check_choice, counted, listed
 
@@ -75,16 +75,16 @@ class GraphReader:
         )
 
     def _array(self, source: Source) -> Graph:
-        array = choose_array(source, open_arrays(source), is_square, "variable")
         if self.layout == "points":
-            return self._join(source, array, self.latlon)
+            return self._join(source, read_array(source), self.latlon)
         if self.layout == "edges":
             options = {
                 name: self.edges[name] for name in ("directed", "repeats") if name in self.edges
             }
             return Graph.from_edges(
-                array, laplacian=self.laplacian, symmetrize=self.symmetrize, **options
+                read_array(source), laplacian=self.laplacian, symmetrize=self.symmetrize, **options
             )
+        array = choose_array(source, open_arrays(source), is_square, "variable")
         shape = np.shape(array)
         if len(shape) != 2 or shape[0] != shape[1]:
             raise ValueError(

@@ -17,6 +17,7 @@ WEIGHT = _words("weight weights w edgeweight")
 NODE = _words("node vertex sensor station player region name id label")
 GRAPH = _words("graph network subject participant sample session match game")
 TIME = _words("time date datetime timestamp day hour week month year t step")
+LABELS = NODE | GRAPH | TIME
 COUNTER = frozenset(["", "index", "unnamed0", "indexlevel0", "row", "id", "edge"])
 ROLE = _words("role")
 LATITUDE = _words("latitude lat")

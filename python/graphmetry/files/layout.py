@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 from . import headings
@@ -9,6 +10,7 @@ from .numbers import is_blank, looks_numeric
 from .reading import EmptyTableError, Reading, Source
 
 _MOST_TITLE_ROWS = 20
+_DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,15 @@ def _filled(cells: list[str]) -> list[str]:
 def _heads(row: list[str], below: list[list[str]]) -> bool:
     """Whether it has words where the rows below have numbers, or a blank corner above labels."""
     if headings.name_edges(row):
+        return True
+    # The other headings may be numbers, such as those of stations.
+    first = headings.key(row[0])
+    above_dates = bool(below) and _DATE.match(below[-1][0]) and row[0] and not _DATE.match(row[0])
+    if (
+        below
+        and (above_dates or (len(first) > 1 and first in headings.LABELS))
+        and not any(row[0] in cells for cells in below)
+    ):
         return True
     for column, cell in enumerate(row):
         values = [

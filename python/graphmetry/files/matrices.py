@@ -17,7 +17,7 @@ def _with_headings(table: Table) -> Table:
         return table
     first = table.row(0)
     counts = len(table) == table.width + 1 and table.width > 3
-    counts |= len(table) == table.width + 1 and first == list(map(str, range(table.width)))
+    counts |= len(table) == table.width + 1 > 3 and first == list(map(str, range(table.width)))
     repeats_labels = (
         len(table) == table.width
         and first[1:] == table.cells(0)[1:]

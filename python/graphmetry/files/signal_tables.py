@@ -50,9 +50,7 @@ def _label_column(table: Table) -> int | None:
         return None
     first_two = range(min(2, table.width - 1))
     worded = [c for c in first_two if not table.is_numeric(c)]
-    headed = [
-        c for c in first_two if table.key(c) in headings.NODE | headings.TIME | headings.GRAPH
-    ]
+    headed = [c for c in first_two if table.key(c) in headings.LABELS]
     counters = [0] if table.key(0) in headings.COUNTER else []
     # A node may well be called "t" or "day", but then it is not the first column.
     return next(

@@ -45,7 +45,7 @@ def _sheets(source: Source, reading: Reading) -> dict[str, list[list[Any]]]:
         from python_calamine import CalamineWorkbook
 
         with source.path.open("rb") as file, source.read_as("a workbook"):
-            book = CalamineWorkbook.from_filelike(file)
+            book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
             reading.workbooks[source.path] = {
                 name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
                 for name in book.sheet_names

@@ -25,7 +25,8 @@ from .drawing import (
 )
 
 _MOST_LABELS = 40
-_MOST_SPRINGS = 400
+_MOST_SPRINGS = 300
+_MOST_MATRIX_NODES = 10_000
 _MOST_POINTS = 200_000
 
 
@@ -60,12 +61,21 @@ def layout(*given: Any) -> Floats:
     ):
         angles = 2 * np.pi * np.arange(n) / n
         return np.c_[np.sin(angles), np.cos(angles)]
-    if n <= _MOST_SPRINGS:
-        import networkx as nx
+    return _spring_layout(strong) if n <= _MOST_SPRINGS else _spectral_layout(strong)
 
-        springs = Graph(strong.weights / weights.max(initial=1e-300)).to_networkx()
-        return np.array(list(nx.spring_layout(springs, seed=0, iterations=100).values()))
-    return _spectral_layout(strong)
+
+def _spring_layout(network: Graph) -> Floats:
+    """Kamada and Kawai's, with a heavy edge up to three times shorter than a faint one."""
+    import networkx as nx
+    from scipy.sparse.csgraph import shortest_path
+
+    lengths = network.weights
+    lengths.data = 1 / np.sqrt(np.maximum(lengths.data / lengths.data.max(initial=1e-300), 1 / 9))
+    distances = shortest_path(lengths)
+    apart = np.isinf(distances)
+    distances[apart] = distances[~apart].max() + 1
+    table = {node: dict(enumerate(row)) for node, row in enumerate(distances.tolist())}
+    return np.array(list(nx.kamada_kawai_layout(nx.empty_graph(network.n_nodes), table).values()))
 
 
 def _spectral_layout(network: Graph) -> Floats:
@@ -216,13 +226,13 @@ def difference(
 def matrix(weights: Any, *, labels: Sequence[Any] | None = None, ax: Axes | None = None) -> Axes:
     """The weights as a grid of colours, which shows a dense graph better than lines do."""
     network, ax = _as_graph(weights), axes_or_new(ax)
-    if network.n_nodes > _MOST_SPRINGS * 25:
+    if network.n_nodes > _MOST_MATRIX_NODES:
         raise ValueError(
             f"a matrix of {network.n_nodes} nodes is too large to draw; see plot.graph"
         )
     values = network.weights.toarray()
     top = np.abs(values).max(initial=1e-300)
-    colours, bottom = ("RdBu", -top) if network.is_signed else ("Blues", 0)
+    colours, bottom = ("RdBu", -top) if values.min() < -1e-9 * top else ("Blues", 0)
     ax.figure.colorbar(
         ax.imshow(values, cmap=colours, vmin=bottom, vmax=top, interpolation="antialiased"),
         ax=ax,
@@ -234,7 +244,7 @@ def matrix(weights: Any, *, labels: Sequence[Any] | None = None, ax: Axes | None
             for name in (network.node_names or range(network.n_nodes) if labels is None else labels)
         ]
         ax.set_xticks(
-            range(len(names)), names, rotation=90 * (max(map(len, names)) > 2), fontsize=7
+            range(len(names)), names, rotation=90 * (sum(map(len, names)) > 30), fontsize=7
         )
         ax.set_yticks(range(len(names)), names, fontsize=7)
     ax.set(xlabel="target", ylabel="source")

@@ -1,0 +1,154 @@
+import datetime
+import json
+import zipfile
+from pathlib import Path
+
+import graphmetry as gm
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.exceptions import NotFittedError
+
+SAVED = Path(__file__).with_name("saved")
+
+
+@pytest.fixture
+def again(tmp_path):
+    def save_and_load(model):
+        gm.save(model, tmp_path / "m.gm")
+        return gm.load(tmp_path / "m.gm")
+
+    return save_and_load
+
+
+@pytest.fixture
+def population(rng):
+    names = [pd.Timestamp("2020-01-01"), datetime.date(2020, 1, 2), ("a", 1), 7, "7x", 2.5]
+    return gm.Population(
+        rng.random((6, 3, 3, 2)),
+        names=names,
+        node_names=["é", "NA", 3],
+        roles=[0, 0, 1],
+        node_attributes=rng.random((6, 3)),
+    )
+
+
+def assert_same(first, second):
+    assert type(first) is type(second)
+    np.testing.assert_equal(vars(first), vars(second))
+
+
+@pytest.mark.parametrize("seed", [2**63, None])
+def test_estimators_predict_the_same_bits(again, population, seed):
+    covariates = {"x": np.arange(6) / 7, 1: ["a", "b"] * 3}
+    model = gm.GraphRegression(ridge=0.1, random_state=seed).fit(covariates, population)
+    assert_same(again(model), model)
+    assert again(model).predict(covariates).tobytes() == model.predict(covariates).tobytes()
+    mean = gm.FrechetMean().fit(population)
+    assert_array_equal(again(mean).transform(population), mean.transform(population))
+
+
+@pytest.mark.parametrize("make", [np.random.default_rng, np.random.RandomState])
+def test_a_random_generator_goes_on_where_it_was(again, population, make):
+    model = gm.FrechetMean(random_state=make(1)).fit(population)
+    assert again(model).random_state.random() == model.random_state.random()
+
+
+def test_signal_models(again, rng):
+    graph = gm.Graph(gm.simulate.sensor(60), "normalized", node_names=[f"s{k}" for k in range(60)])
+    x = rng.normal(size=60)
+    for response in (
+        gm.filters.bank([gm.filters.band(1), gm.filters.meyer(graph)]),
+        gm.estimate_psd(graph, x),
+    ):
+        assert_array_equal(
+            gm.apply_filter(again(graph), again(response), x), gm.apply_filter(graph, response, x)
+        )
+    pyramid = gm.Pyramid(graph)
+    coefficients = pyramid.analyze(x)
+    assert_array_equal(
+        again(pyramid).synthesize(again(coefficients)), pyramid.synthesize(coefficients)
+    )
+    table = pd.DataFrame(
+        np.where(rng.random((9, 60)) < 0.2, np.nan, x),
+        pd.date_range("2020", periods=9),
+        graph.node_names,
+    )
+    filled = gm.impute(graph, table)
+    pd.testing.assert_frame_equal(again(filled).std, filled.std, check_freq=False)
+    spread = gm.spread_labels(graph, {"s0": "a", "s1": "b"})
+    pd.testing.assert_series_equal(again(spread).labels, spread.labels)
+
+
+def test_what_cannot_be_saved_is_refused_and_spoils_nothing(again, tmp_path):
+    def my_response(eigenvalues):
+        return eigenvalues
+
+    again(gm.filters.heat(1))
+    with pytest.raises(ValueError, match="function my_response"):
+        again(gm.filters.bank([my_response]))
+    with pytest.raises(NotFittedError):
+        again(gm.FrechetMean())
+    with pytest.raises(ValueError, match="a dict cannot be saved"):
+        again({})
+    assert [path.name for path in tmp_path.iterdir()] == ["m.gm"]
+    assert gm.load(tmp_path / "m.gm")(0) == 1
+
+
+def test_a_damaged_file_is_never_a_wrong_model(tmp_path):
+    content = (SAVED / "1/regression.gm").read_bytes()
+    expected = gm.load(SAVED / "1/regression.gm")
+    for place in range(0, len(content), 37):
+        (tmp_path / "m.gm").write_bytes(content[:place])
+        with pytest.raises(ValueError, match="m.gm cannot be read as a saved model"):
+            gm.load(tmp_path / "m.gm")
+        (tmp_path / "m.gm").write_bytes(
+            content[:place] + bytes([content[place] ^ 1]) + content[place + 1 :]
+        )
+        try:
+            loaded = gm.load(tmp_path / "m.gm")
+        except ValueError:
+            continue
+        assert_same(loaded, expected)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ({"version": 2}, "format version 2.*upgrade"),
+        ({"version": 1, "content": {"model": ["Later", {}]}}, "Later, which needs a newer"),
+        (
+            {
+                "version": 1,
+                "content": {
+                    "model": [
+                        "Filter",
+                        {"kind": "__init__", "arguments": {"tuple": []}, "is_bank": False},
+                    ]
+                },
+            },
+            "no filter",
+        ),
+    ],
+)
+def test_a_newer_file_says_so(content, message, tmp_path):
+    with zipfile.ZipFile(tmp_path / "m.gm", "w") as archive:
+        archive.writestr("model.json", json.dumps({"format": "graphmetry", **content}))
+    with pytest.raises(ValueError, match=message):
+        gm.load(tmp_path / "m.gm")
+
+
+def test_files_of_format_1():
+    """These files are never written anew. The values follow from the tiny inputs that they were fitted to."""
+    model = {path.stem: gm.load(path) for path in (SAVED / "1").iterdir()}
+    assert_allclose(model["regression"].predict({"dose": [4], "sex": ["m"]})[0], [[0, 19], [19, 0]])
+    assert (model["mean"].mean_[0, 1], model["mean"].graph_names_) == (8, list("abcd"))
+    assert model["match"].distance == pytest.approx(8**0.5)
+    assert model["graph"].effective_resistance("a", "c") == pytest.approx(1)
+    assert_allclose(model["pyramid"].synthesize(model["coefficients"]), [1, 2, 4])
+    assert_allclose(model["bank"](0), [1, 0, 1, 0])
+    assert model["density"](model["density"].eigenvalues).min() > 0
+    assert model["imputed"].values.loc["2020-01-02", "b"] == pytest.approx(2)
+    assert_allclose([model["denoised"].values, model["wiener"].values], [[1, 2, 4]] * 2)
+    assert model["labels"].labels.to_dict() == dict.fromkeys("abc", "x")

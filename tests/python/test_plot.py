@@ -1,0 +1,75 @@
+import graphmetry as gm
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+from matplotlib.collections import LineCollection, PathCollection
+from numpy.testing import assert_allclose
+
+plt.switch_backend("agg")
+
+
+@pytest.fixture(autouse=True)
+def _close_figures():
+    yield
+    for number in plt.get_fignums():
+        plt.figure(number).canvas.draw()
+    plt.close("all")
+
+
+def drawn(ax, kind):
+    return [artist for artist in ax.collections if type(artist) is kind][-1]
+
+
+def test_a_graph_is_drawn_at_its_places_with_heavier_edges_wider():
+    places = [[0, 0], [1, 0], [1, 1]]
+    lines = drawn(gm.plot.graph([[5, -3, 0], [-3, 0, 1], [0, 1, 0]], places), LineCollection)
+    assert_allclose(lines.get_segments(), [places[1:], places[:2]])
+    assert lines.get_linewidths()[0] < lines.get_linewidths()[1]
+    assert [colour[0] > colour[2] for colour in lines.get_colors()] == [False, True]
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        np.zeros((1, 1)),
+        np.zeros((5, 5)),
+        np.ones((9, 9)),
+        gm.simulate.erdos_renyi(60, 0.03),
+        gm.simulate.erdos_renyi(900, 0.002),
+    ],
+)
+def test_a_layout_gives_every_node_a_place(graph):
+    places = drawn(gm.plot.graph(graph), PathCollection).get_offsets()
+    assert np.isfinite(places).all()
+    assert len(np.unique(places.round(6), axis=0)) > 0.7 * len(places)
+
+
+def test_a_walk_shares_its_layout_and_scale():
+    planted = gm.simulate.planted_population(30, 6, effect=0.5)
+    covariates = {"dose": planted.covariate, "sex": ["f", "m"] * 15}
+    model = gm.GraphRegression().fit(covariates, planted.graphs)
+    first, *_, last = gm.plot.walk(model, covariates)
+    assert first.get_title() == f"dose = {planted.covariate.min():.4g}"
+    assert_allclose(*(drawn(ax, PathCollection).get_offsets() for ax in (first, last)))
+    assert [ax.get_title() for ax in gm.plot.walk(model, covariates, "sex")] == [
+        "sex = f",
+        "sex = m",
+    ]
+    assert_allclose(gm.plot.loss(model).lines[0].get_ydata(), model.loss_history_)
+
+
+def test_a_difference_holds_only_what_changed():
+    a = np.ones((3, 3))
+    b = a + np.array([[0, 2, 0], [2, 0, 0], [0, 0, 0]])
+    assert len(drawn(gm.plot.difference(a, b), LineCollection).get_segments()) == 1
+    assert_allclose(gm.plot.matrix(b).images[0].get_array(), b)
+
+
+def test_signals_filters_and_series(rng):
+    graph, ax = gm.simulate.grid(3), plt.subplots()[1]
+    assert gm.plot.signal(graph, [np.nan, *range(8)], ax=ax) is ax
+    assert drawn(ax, PathCollection).get_array().tolist() == list(range(8))
+    assert_allclose(gm.plot.responses(gm.filters.meyer(graph), graph).lines[-1].get_ydata(), 1)
+    filled = gm.impute(graph, np.where(rng.random((40, 9)) < 0.3, np.nan, rng.normal(size=(40, 9))))
+    band = gm.plot.series(filled, 4).collections[0].get_paths()[0].vertices[:, 1]
+    assert band.max() == pytest.approx((filled.values + 1.645 * filled.std)[:, 4].max())
