@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 from harness import timed_after_set_up
 from pygsp import filters, graphs, learning, reduction
 from scipy import sparse
@@ -75,6 +76,18 @@ def impute(rows: Rows, table: np.ndarray) -> Call:
     return lambda: np.stack(
         [learning.regression_tikhonov(graph, row, ~np.isnan(row), tau=0) for row in table]
     )
+
+
+def read_edges(file: Any, renumber: bool) -> Call:
+    def call() -> int:
+        table = pd.read_csv(file)
+        ends = table[["source", "target"]].to_numpy().T.ravel()
+        ends = (pd.factorize(ends)[0] if renumber else ends).reshape(2, -1)
+        weights = table["weight"].to_numpy() if "weight" in table else np.ones(len(table))
+        half = sparse.csr_array((weights, tuple(ends)), shape=(ends.max() + 1,) * 2)
+        return int((half + half.T).nnz // 2)
+
+    return call
 
 
 if __name__ == "__main__":

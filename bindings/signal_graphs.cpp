@@ -90,7 +90,7 @@ void bind_graph(nb::module_& module) {
           [](int n_nodes, const Nodes& sources, const Nodes& targets, const Input<1>& weights,
              const EdgeListOptions& how, const GraphOptions& given) {
             return Graph::from_edges(n_nodes,
-                                     {copy_of(sources), copy_of(targets), copy_of(weights)}, how,
+                                     {as_span(sources), as_span(targets), as_span(weights)}, how,
                                      given, to_progress(kNoCallback));
           },
           WithoutGil())

@@ -193,9 +193,7 @@ def _check_times(index: Any) -> None:
     import pandas as pd
 
     # Business days and the like are even in their own way.
-    if len(index) < 3 or (
-        isinstance(index, pd.DatetimeIndex) and (index.freq or index.inferred_freq)
-    ):
+    if len(index) < 3 or (isinstance(index, pd.DatetimeIndex) and index.freq is not None):
         return
     if isinstance(index, pd.PeriodIndex):
         steps = np.diff(index.asi8)

@@ -1,7 +1,6 @@
 #include "graphmetry/core/sparse.hpp"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "core/blocks.hpp"
@@ -30,55 +29,6 @@ void shorten_rows(SparseMatrix& matrix, std::span<const int> lengths) {
   matrix.starts.back() = kept;
   matrix.columns.resize(kept);
   matrix.values.resize(kept);
-}
-
-/// Groups entries by row, in their order. `each(visit)` calls `visit(row, column, value)` for all.
-/// Scattered writes wait for memory, so each thread reads everything and writes only its own rows.
-template <class Each>
-SparseMatrix scatter_by_row(int rows, std::span<const int> row_of, const Each& each) {
-  constexpr Index kEntriesPerThread = 1 << 18;
-  constexpr Index kAhead = 16;
-  Buffer<int> next(rows, 0);
-  for (const int row : row_of) ++next[row];
-  SparseMatrix matrix = with_row_lengths(next);
-  std::copy_n(matrix.starts.begin(), rows, next.begin());
-  const Index parts =
-      std::clamp<Index>(matrix.entries() / kEntriesPerThread, 1, std::min(num_threads(), 8));
-  Monitor monitor;
-  parallel_for(parts, monitor, [&](Index part) {
-    const auto row_at = [&](Index share) {
-      return std::lower_bound(matrix.starts.begin(), matrix.starts.end(),
-                              matrix.entries() * share / parts) -
-             matrix.starts.begin();
-    };
-    const Index first = row_at(part);
-    const auto count = static_cast<std::size_t>(row_at(part + 1) - first);
-    // Own entries are collected without a branch, and then written with their places fetched ahead.
-    struct Entry {
-      int row, column;
-      double value;
-    };
-    std::array<Entry, 1024> batch;
-    Index size = 0;
-    const auto flush = [&] {
-      for (Index k = 0; k < size; ++k) batch[k].row = next[batch[k].row]++;
-      for (Index k = 0; k < size; ++k) {
-        const int ahead = batch[std::min(k + kAhead, size - 1)].row;
-        __builtin_prefetch(&matrix.columns[ahead], 1);
-        __builtin_prefetch(&matrix.values[ahead], 1);
-        matrix.columns[batch[k].row] = batch[k].column;
-        matrix.values[batch[k].row] = batch[k].value;
-      }
-      size = 0;
-    };
-    each([&](int row, int column, double value) {
-      batch[size] = {row, column, value};
-      size += static_cast<std::size_t>(row - first) < count;
-      if (size == std::ssize(batch)) flush();
-    });
-    flush();
-  });
-  return matrix;
 }
 
 bool is_canonical_row(const SparseMatrix& matrix, Index row) {
@@ -114,13 +64,19 @@ SparseMatrix with_row_lengths(std::span<const int> lengths) {
 
 SparseMatrix group_by_row(int rows, const SparseEntries& entries) {
   check_entries(std::ssize(entries.rows));
-  return scatter_by_row(rows, entries.rows, [&](const auto& visit) {
-    for (std::size_t e = 0; e < entries.rows.size(); ++e)
-      visit(entries.rows[e], entries.columns[e], entries.values[e]);
-  });
+  Buffer<int> next(rows, 0);
+  for (const int row : entries.rows) ++next[row];
+  SparseMatrix matrix = with_row_lengths(next);
+  std::copy_n(matrix.starts.begin(), rows, next.begin());
+  for (std::size_t e = 0; e < entries.rows.size(); ++e) {
+    const int place = next[entries.rows[e]]++;
+    matrix.columns[place] = entries.columns[e];
+    matrix.values[place] = entries.values[e];
+  }
+  return matrix;
 }
 
-void make_canonical(SparseMatrix& matrix, Monitor& monitor, const Combine& repeated) {
+void make_canonical(SparseMatrix& matrix, Monitor& monitor) {
   Buffer<int> lengths(matrix.rows());
   const Index block = rows_per_block(matrix.rows(), matrix.entries());
   parallel_blocks(matrix.rows(), block, monitor, [&](Index begin, Index end) {
@@ -136,8 +92,7 @@ void make_canonical(SparseMatrix& matrix, Monitor& monitor, const Combine& repea
       for (std::size_t e = 0; e < sorted.size();) {
         auto [column, value] = sorted[e];
         for (++e; e < sorted.size() && sorted[e].first == column; ++e) {
-          value =
-              repeated ? repeated(row, column, value, sorted[e].second) : value + sorted[e].second;
+          value += sorted[e].second;
         }
         matrix.columns[place] = column;
         matrix.values[place] = value;
@@ -150,12 +105,20 @@ void make_canonical(SparseMatrix& matrix, Monitor& monitor, const Combine& repea
 }
 
 SparseMatrix transposed(const SparseMatrix& matrix, Monitor& monitor) {
-  monitor.poll();
-  return scatter_by_row(matrix.rows(), matrix.columns, [&](const auto& visit) {
-    for (int row = 0; row < matrix.rows(); ++row) {
-      matrix.for_row(row, [&](int column, double value) { visit(column, row, value); });
-    }
-  });
+  const int n = matrix.rows();
+  Buffer<int> next(n, 0);
+  for (const int column : matrix.columns) ++next[column];
+  SparseMatrix result = with_row_lengths(next);
+  std::copy_n(result.starts.begin(), n, next.begin());
+  for (int row = 0; row < n; ++row) {
+    monitor.poll(matrix.length(row));
+    matrix.for_row(row, [&](int column, double value) {
+      const int place = next[column]++;
+      result.columns[place] = row;
+      result.values[place] = value;
+    });
+  }
+  return result;
 }
 
 SparseMatrix symmetrized(const SparseMatrix& matrix, const Combine& combine, Monitor& monitor) {

@@ -23,12 +23,8 @@ void check_probability(double p) {
   require(p >= 0 && p <= 1, "a probability must lie from 0 to 1; got ", p);
 }
 
-/// From distinct edges that are listed in one direction.
-Graph assemble(int n_nodes, const SparseEntries& edges, const GeneratorOptions& options,
-               Monitor& monitor) {
-  SparseMatrix half = group_by_row(n_nodes, edges);
-  make_canonical(half, monitor);
-  return Graph::from_symmetric(mirrored(half, monitor), {options.laplacian});
+Graph assemble(int n_nodes, const SparseEntries& edges, const GeneratorOptions& options) {
+  return Graph::from_edges(n_nodes, edges.view(), {}, {options.laplacian});
 }
 
 DrawnGraph lattice(int rows, int columns, bool wrapped, const GeneratorOptions& options) {
@@ -47,8 +43,7 @@ DrawnGraph lattice(int rows, int columns, bool wrapped, const GeneratorOptions& 
       if (wrapped && row == 0 && rows > 2) edges.add(node, node + (rows - 1) * columns);
     }
   }
-  Monitor monitor;
-  return {assemble(rows * columns, edges, options, monitor), std::move(coordinates)};
+  return {assemble(rows * columns, edges, options), std::move(coordinates)};
 }
 
 /// Draws the edges between runs of nodes, jumping from each to the next (Batagelj and Brandes).
@@ -100,7 +95,7 @@ class BlockSampler {
     for (int block = 0; block + 1 < std::ssize(starts_); ++block) {
       for (int k = starts_[block]; k < starts_[block + 1]; ++k) labels[nodes[k]] = block;
     }
-    return {assemble(n, edges, options_, monitor_), std::move(labels)};
+    return {assemble(n, edges, options_), std::move(labels)};
   }
 
  private:
@@ -177,7 +172,7 @@ Graph barabasi_albert(int n_nodes, int m, const GeneratorOptions& options,
     }
     monitor.poll(Index{m} * 32);
   }
-  return assemble(n_nodes, edges, options, monitor);
+  return assemble(n_nodes, edges, options);
 }
 
 BlockModel block_model(std::span<const int> sizes, double p_in, double p_out,

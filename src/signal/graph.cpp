@@ -6,6 +6,7 @@
 #include <cmath>
 #include <optional>
 
+#include "core/assemble.hpp"
 #include "core/blocks.hpp"
 #include "graphmetry/core/error.hpp"
 #include "graphmetry/core/random.hpp"
@@ -72,6 +73,30 @@ void check_finite(const SparseMatrix& weights, const GraphOptions& options) {
   if (std::isfinite(kernels::largest_magnitude(weights.values))) return;
   const Edge edge = *first_edge(weights, [](const Edge& e) { return !std::isfinite(e.weight); });
   reject(describe_edge(options, edge.source, edge.target), " has weight ", edge.weight,
+         "; weights must be finite");
+}
+
+void check_edges(int n_nodes, const EntriesView& edges, const GraphOptions& options,
+                 Monitor& monitor) {
+  const auto is_wrong = [&](Index e) {
+    const unsigned higher = std::max<unsigned>(edges.rows[e], edges.columns[e]);
+    return higher >= static_cast<unsigned>(n_nodes) || !std::isfinite(edges.values[e]);
+  };
+  std::atomic<bool> any = false;
+  parallel_rows(
+      std::ssize(edges.rows), monitor,
+      [&](Index e) {
+        if (is_wrong(e)) any = true;
+      },
+      16 * kRowBlock);
+  if (!any) return;
+  Index e = 0;
+  while (!is_wrong(e)) ++e;
+  for (const int node : {edges.rows[e], edges.columns[e]}) {
+    require(node >= 0 && node < n_nodes, "edge ", e, " has the node ", node,
+            ", but the nodes are 0 to ", n_nodes - 1);
+  }
+  reject(describe_edge(options, edges.rows[e], edges.columns[e]), " has weight ", edges.values[e],
          "; weights must be finite");
 }
 
@@ -175,21 +200,14 @@ Graph Graph::from_symmetric(SparseMatrix weights, GraphOptions options) {
   return Graph(std::make_shared<State>(std::move(weights), std::move(options), std::nullopt));
 }
 
-Graph Graph::from_edges(int n_nodes, const SparseEntries& edges, const EdgeListOptions& list,
+Graph Graph::from_edges(int n_nodes, const EntriesView& edges, const EdgeListOptions& list,
                         GraphOptions options, const Progress& progress) {
   Monitor monitor(progress);
   check_size(n_nodes);
   require(edges.columns.size() == edges.rows.size() && edges.values.size() == edges.rows.size(),
           "there are ", edges.rows.size(), " sources, ", edges.columns.size(), " targets and ",
           edges.values.size(), " weights");
-  for (std::size_t e = 0; e < edges.rows.size(); ++e) {
-    for (const int node : {edges.rows[e], edges.columns[e]}) {
-      require(node >= 0 && node < n_nodes, "edge ", e, " has the node ", node,
-              ", but the nodes are 0 to ", n_nodes - 1);
-    }
-  }
-  SparseMatrix weights = group_by_row(n_nodes, edges);
-  check_finite(weights, options);
+  check_edges(n_nodes, edges, options, monitor);
   const Combine repeated = [&](int source, int target, double a, double b) {
     if (list.repeats == Repeats::error) {
       reject(describe_edge(options, source, target), " is listed more than once, with weights ", a,
@@ -197,30 +215,24 @@ Graph Graph::from_edges(int n_nodes, const SparseEntries& edges, const EdgeListO
     }
     return list.repeats == Repeats::sum ? a + b : larger(source, target, a, b);
   };
-  make_canonical(weights, monitor, repeated);
-  if (list.directed == true || options.symmetrize != Symmetrize::none) {
-    return Graph(std::move(weights), std::move(options), progress);
+  if (list.directed != true && options.symmetrize == Symmetrize::none) {
+    const bool detect = !list.directed.has_value();
+    std::atomic<bool> two_way = false;
+    std::atomic<bool> unequal = false;
+    const Combine both_ways = [&](int source, int target, double a, double b) {
+      const bool same = std::abs(a - b) <= kRounding * std::abs(a);
+      // Written only once, since all threads share the cache line.
+      if (auto& seen = same ? two_way : unequal; !seen) seen = true;
+      return detect || (same && list.repeats == Repeats::error) ? a
+                                                                : repeated(source, target, a, b);
+    };
+    Assembled undirected = assemble(n_nodes, edges, {repeated, both_ways}, monitor);
+    if (!detect || !(unequal || (two_way && undirected.one_way > 0))) {
+      return from_symmetric(std::move(undirected.matrix), std::move(options));
+    }
   }
-  if (is_exactly_symmetric(weights, monitor) && list.repeats != Repeats::sum) {
-    return from_symmetric(std::move(weights), std::move(options));
-  }
-  std::atomic<bool> one_way = false;
-  std::atomic<bool> two_way = false;
-  std::atomic<bool> unequal = false;
-  const Combine both_ways = [&](int source, int target, double a, double b) {
-    const bool alone = a == 0 || b == 0;
-    const bool same = std::abs(a - b) <= kRounding * std::abs(a);
-    // Written only once, since all threads share the cache line.
-    if (auto& seen = alone ? one_way : same ? two_way : unequal; !seen) seen = true;
-    if (alone) return a + b;
-    return !list.directed.has_value() || (same && list.repeats == Repeats::error)
-               ? a
-               : repeated(source, target, a, b);
-  };
-  SparseMatrix undirected = symmetrized(weights, both_ways, monitor);
-  if (!list.directed.has_value() && (unequal || (one_way && two_way)))
-    return Graph(std::move(weights), std::move(options), progress);
-  return from_symmetric(std::move(undirected), std::move(options));
+  return Graph(assemble(n_nodes, edges, {repeated, {}}, monitor).matrix, std::move(options),
+               progress);
 }
 
 std::vector<int> close_gaps(std::span<const std::span<int>> lists, int bound) {

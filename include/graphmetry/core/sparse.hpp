@@ -40,6 +40,12 @@ struct SparseMatrix {
 };
 
 /// Entries in any order, perhaps repeated.
+struct EntriesView {
+  std::span<const int> rows;
+  std::span<const int> columns;
+  std::span<const double> values;
+};
+
 struct SparseEntries {
   Buffer<int> rows;
   Buffer<int> columns;
@@ -50,6 +56,8 @@ struct SparseEntries {
     columns.push_back(column);
     values.push_back(value);
   }
+
+  [[nodiscard]] EntriesView view() const { return {rows, columns, values}; }
 };
 
 /// Joins two values at one place, given as (row, column, first, second).
@@ -62,8 +70,8 @@ using Combine = std::function<double(int, int, double, double)>;
 /// The entries by row, in their given order within each. Rows must lie in [0, rows).
 [[nodiscard]] SparseMatrix group_by_row(int rows, const SparseEntries& entries);
 
-/// Sorts each row by column, joins repeated entries (by default it adds them) and drops zeros.
-void make_canonical(SparseMatrix& matrix, Monitor& monitor, const Combine& repeated = {});
+/// Sorts each row by column, adds up repeated entries and drops zeros.
+void make_canonical(SparseMatrix& matrix, Monitor& monitor);
 
 /// Of a square matrix. Its rows come out sorted.
 [[nodiscard]] SparseMatrix transposed(const SparseMatrix& matrix, Monitor& monitor);

@@ -66,7 +66,7 @@ class Graph {
   explicit Graph(SparseMatrix weights, GraphOptions options = {}, const Progress& progress = {});
 
   /// @throws std::invalid_argument also for a node out of range and for an unexplained repeat.
-  [[nodiscard]] static Graph from_edges(int n_nodes, const SparseEntries& edges,
+  [[nodiscard]] static Graph from_edges(int n_nodes, const EntriesView& edges,
                                         const EdgeListOptions& list = {}, GraphOptions options = {},
                                         const Progress& progress = {});
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ import pyarrow.compute as pc
 
 from .. import _core
 from .._edges import Nodes
+from .numbers import convert
 from .reading import folded, natural_key
 
 _WHOLE = re.compile(r"(0|-?[1-9]\d{0,17})(\.0+)?")
@@ -35,18 +35,14 @@ def as_names(cells: Iterable[str]) -> list[Any]:
     return days if all(len(day) == 10 for day in days) else names
 
 
-def _plain_integers(column: Any) -> Any:
-    """None unless each cell is a number from 0 on, written without leading zeros."""
-    try:
-        numbers = pc.cast(column, pa.int32())
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        return None
-    is_text = pa.types.is_string(column.type)
-    if is_text and pc.any(pc.not_equal(column.filter(pc.starts_with(column, "0")), "0")).as_py():
-        return None
-    if numbers.null_count or not len(numbers) or pc.min(numbers).as_py() < 0:
-        return None
-    return np.concatenate([chunk.to_numpy() for chunk in numbers.chunks])
+def _has_no_leading_zeros(cells: Any) -> bool:
+    if not pa.types.is_string(cells.type) or not len(cells):
+        return True
+    _, offsets, letters = cells.buffers()
+    starts = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
+    # Also a minus sign comes before "1".
+    doubtful = np.flatnonzero(np.frombuffer(letters, np.uint8).take(starts[:-1]) < ord("1"))
+    return bool((starts[doubtful + 1] - starts[doubtful] == 1).all())
 
 
 def encode(columns: Sequence[Any], sort: bool) -> tuple[list[Nodes], Sequence[Hashable]]:
@@ -54,9 +50,10 @@ def encode(columns: Sequence[Any], sort: bool) -> tuple[list[Nodes], Sequence[Ha
 
     They are in natural order, or else in that of their first appearance.
     """
-    with ThreadPoolExecutor(_core.num_threads()) as pool:
-        numbers = list(pool.map(_plain_integers, columns)) if sort else [None]
-    if all(part is not None for part in numbers):
+    numbers = [
+        convert(column, np.int32, _has_no_leading_zeros) if sort else None for column in columns
+    ]
+    if all(part is not None and len(part) and part.min() >= 0 for part in numbers):
         top = max(int(part.max()) for part in numbers)
         if top < 16 * sum(map(len, numbers)):
             return numbers, _core.close_gaps(numbers, top + 1)

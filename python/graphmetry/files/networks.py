@@ -17,7 +17,7 @@ def _gml(source: Source, reading: Reading) -> Any:
     from .text import decode
 
     # NetworkX refuses a repeated edge unless the file says that it may have some.
-    text = re.sub(r"\bmultigraph\s+[01]", "", decode(source, reading))
+    text = re.sub(r"\bmultigraph\s+[01]", "", decode(source, source.content(), reading))
     with source.read_as("GML"):
         graph = nx.parse_gml(
             re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", text, count=1), label=None

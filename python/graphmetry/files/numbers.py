@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from .. import _core
 from .._arrays import Floats
 
 MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "?", "<na>"]
 
+_THREADED_CELLS = 100_000
 _LOOKS_NUMERIC = re.compile(r"[-+\u2212]?(\d[\d.,'\s]*|[.,]\d+|inf)([eE][-+]?\d+)?", re.IGNORECASE)
 _PLAIN = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 
@@ -23,6 +27,27 @@ def looks_numeric(cell: str) -> bool:
 
 def is_blank(cell: str) -> bool:
     return cell.lower() in MISSING
+
+
+def convert(cells: Any, dtype: Any, check: Callable[[Any], bool] | None = None) -> Any:
+    """The cells as a NumPy array, on all threads; None unless each is a plain number that passes the check."""
+    values = np.empty(len(cells), dtype)
+    starts = np.cumsum([0, *map(len, cells.chunks)])
+
+    def fill(chunk: Any, start: int) -> bool:
+        try:
+            numbers = chunk.cast(pa.from_numpy_dtype(dtype), safe=dtype != np.float64)
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            return False
+        if check is not None and (numbers.null_count or not check(chunk)):
+            return False
+        values[start : start + len(chunk)] = numbers.to_numpy(zero_copy_only=False)
+        return True
+
+    if len(cells) < _THREADED_CELLS:
+        return values if all(map(fill, cells.chunks, starts)) else None
+    with ThreadPoolExecutor(_core.num_threads()) as pool:
+        return values if all(pool.map(fill, cells.chunks, starts)) else None
 
 
 def _grouped(text: Any, separator: str, mark: str) -> Any:
@@ -59,11 +84,11 @@ def to_numbers(
     cells: Any, delimiter: str, decimal: str | None, fail: Callable[[int, str], Exception]
 ) -> tuple[Floats, str]:
     """The values, with NaN for a missing one, and the decimal mark that was used."""
-    if not pa.types.is_string(cells.type) or (decimal or ("," if delimiter == ";" else ".")) == ".":
-        try:
-            return pc.cast(cells, pa.float64(), safe=False).to_numpy(zero_copy_only=False), "."
-        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-            pass  # Each cell needs a closer look.
+    has_points = (
+        not pa.types.is_string(cells.type) or decimal == "." or (not decimal and delimiter != ";")
+    )
+    if has_points and (values := convert(cells, np.float64)) is not None:
+        return values, "."
     text = pc.utf8_trim_whitespace(pc.cast(cells, pa.string()))
     text = pc.if_else(pc.is_in(pc.ascii_lower(text), pa.array(MISSING)), None, text)
     if not pc.any(

@@ -173,7 +173,7 @@ class Table:
         for column in self.columns:
             if pa.types.is_string(column.type):
                 # In a long column of plain values, only the first test takes time.
-                blank = pc.less(pc.fill_null(column, ""), "!")
+                blank = pc.less(pc.fill_null(column, "") if column.null_count else column, "!")
                 if pc.any(blank).as_py():
                     blank = pc.equal(pc.utf8_trim_whitespace(pc.fill_null(column, "")), "")
             else:

@@ -45,9 +45,11 @@ def _sheets(source: Source, reading: Reading) -> dict[str, list[list[Any]]]:
         from python_calamine import CalamineWorkbook
 
         with source.path.open("rb") as file, source.read_as("a workbook"):
-            book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+            book = CalamineWorkbook.from_filelike(file)
             reading.workbooks[source.path] = {
-                name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
                 for name in book.sheet_names
             }
     sheets = reading.workbooks[source.path]

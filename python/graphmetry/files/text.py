@@ -16,7 +16,7 @@ import webencodings
 from .. import _core
 from .layout import find_layout, is_comment
 from .names import tidy
-from .reading import EmptyTableError, Reading, Source
+from .reading import EmptyTableError, Reading, Source, counted
 from .table import Table
 
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
@@ -24,8 +24,7 @@ _HEAD_LINES = 100
 _UNEVEN_SPACES = re.compile(r"^ | $|  |\t", re.MULTILINE)
 
 
-def decode(source: Source, reading: Reading) -> str:
-    data = source.content()
+def decode(source: Source, data: bytes, reading: Reading) -> str:
     try:
         text: str = webencodings.decode(data, reading.encoding, errors="strict")[0]
     except UnicodeDecodeError as error:
@@ -39,8 +38,8 @@ def decode(source: Source, reading: Reading) -> str:
     return text
 
 
-def _lines(text: str) -> Iterator[str]:
-    return (found[0] for found in re.finditer(r"[^\r\n]*(\r\n?|\n)|[^\r\n]+", text))
+def _lines(data: bytes) -> Iterator[str]:
+    return (found[0].decode() for found in re.finditer(rb"[^\r\n]*(\r\n?|\n)|[^\r\n]+", data))
 
 
 def _records(lines: Any, delimiter: str) -> Iterator[tuple[int, list[str]]]:
@@ -66,8 +65,11 @@ def _choose_delimiter(head: list[str]) -> str:
 
 
 def read_text_table(source: Source, reading: Reading) -> Table:
-    text = decode(source, reading)
-    if "\0" in text[:4096]:
+    text = source.content()
+    # ASCII is UTF-8 already, and copying millions of lines takes longer than parsing them.
+    if not text.isascii() or reading.encoding != Reading.encoding:
+        text = decode(source, text, reading).encode()
+    if b"\0" in text[:4096]:
         raise ValueError(f"{source} is no text; is its extension right?")
     head = list(itertools.islice(_lines(text), _HEAD_LINES + (reading.header or 0)))
     declared = re.fullmatch(r'"?sep=(.)"?\s*', head[0]) if head else None
@@ -76,7 +78,7 @@ def read_text_table(source: Source, reading: Reading) -> Table:
         if delimiter == " " and any(
             _UNEVEN_SPACES.search(line.rstrip("\r\n")) for line in head if line[0] not in "#%"
         ):
-            text = "\n".join(" ".join(line.split()) for line in text.splitlines())
+            text = b"\n".join(b" ".join(line.split()) for line in text.splitlines())
             head = list(itertools.islice(_lines(text), len(head)))
         # A comment may hold a lone quote.
         shown = [
@@ -103,13 +105,15 @@ def read_text_table(source: Source, reading: Reading) -> Table:
         lines = (line for line, cells in body() if len(cells) == width)
         return f"line {next(itertools.islice(lines, row, None))}"
 
-    rest = text[sum(map(len, head[:skipped])) :]
-    if "#" in rest or "%" in rest:
-        rest, comments = re.subn(r"(?m)^[#%]([ \t#%-].*)?\r?$", "", rest)
+    start = len("".join(head[:skipped]).encode())
+    if text.find(b"#", start) >= 0 or text.find(b"%", start) >= 0:
+        rest, comments = re.subn(rb"(?m)^[#%]([ \t#%-].*)?\r?$", b"", text[start:])
         if comments:
-            reading.note(f"{source.path.name}: skipped {comments} comment lines")
+            reading.note(f"{source.path.name}: skipped {counted(comments, 'comment line')}")
+    else:
+        rest = pa.py_buffer(text)[start:]
     try:
-        columns = _parse(rest.encode(), delimiter, width)
+        columns = _parse(rest, delimiter, width, quoted=text.find(b'"', start) >= 0)
     except pa.ArrowInvalid as error:
         with source.read_as("a table"):
             odd = next(
@@ -138,7 +142,7 @@ def read_text_table(source: Source, reading: Reading) -> Table:
     return Table(source, reading, columns, header, place_of, delimiter)
 
 
-def _parse(data: bytes, delimiter: str, width: int) -> list[Any]:
+def _parse(data: Any, delimiter: str, width: int, quoted: bool) -> list[Any]:
     names = list(map(str, range(width)))
     table = pyarrow.csv.read_csv(
         pa.py_buffer(data),
@@ -149,7 +153,8 @@ def _parse(data: bytes, delimiter: str, width: int) -> list[Any]:
         ),
         pyarrow.csv.ParseOptions(
             delimiter=delimiter,
-            newlines_in_values=b'"' in data,
+            quote_char='"' if quoted else False,
+            newlines_in_values=quoted,
             invalid_row_handler=lambda row: "error" if row.text.strip(" \t,;\x1a") else "skip",
         ),
         pyarrow.csv.ConvertOptions(

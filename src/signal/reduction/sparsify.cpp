@@ -114,7 +114,7 @@ Graph sparsify(const Graph& graph, const SparsifyOptions& options, const Progres
       kept.add(edges.rows[e], edges.columns[e], edges.values[e] / importance[e]);
     }
   }
-  return Graph::from_edges(graph.n_nodes(), kept, {}, graph.options(), progress);
+  return Graph::from_edges(graph.n_nodes(), kept.view(), {}, graph.options(), progress);
 }
 
 }  // namespace graphmetry
