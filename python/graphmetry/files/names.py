@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from .. import _core
 from .._edges import Nodes
-from .numbers import convert
+from .numbers import convert, first_letters
 from .reading import folded, natural_key
 
 _WHOLE = re.compile(r"(0|-?[1-9]\d{0,17})(\.0+)?")
@@ -38,11 +38,9 @@ def as_names(cells: Iterable[str]) -> list[Any]:
 def _has_no_leading_zeros(cells: Any) -> bool:
     if not pa.types.is_string(cells.type) or not len(cells):
         return True
-    _, offsets, letters = cells.buffers()
-    starts = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
     # Also a minus sign comes before "1".
-    doubtful = np.flatnonzero(np.frombuffer(letters, np.uint8).take(starts[:-1]) < ord("1"))
-    return bool((starts[doubtful + 1] - starts[doubtful] == 1).all())
+    doubtful = cells.take(np.flatnonzero(first_letters(cells) < ord("1")))
+    return not pc.any(pc.not_equal(doubtful, "0")).as_py()
 
 
 def encode(columns: Sequence[Any], sort: bool) -> tuple[list[Nodes], Sequence[Hashable]]:

@@ -29,6 +29,17 @@ def is_blank(cell: str) -> bool:
     return cell.lower() in MISSING
 
 
+def first_letters(cells: Any) -> Any:
+    """The first byte of each cell of a text array, or 0. Arrow's own tests take several times longer."""
+    _, offsets, letters = cells.buffers()
+    if not len(cells) or not letters:
+        return np.zeros(len(cells), np.uint8)
+    starts = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
+    return np.frombuffer(letters, np.uint8).take(starts[:-1], mode="clip") * (
+        starts[1:] > starts[:-1]
+    )
+
+
 def convert(cells: Any, dtype: Any, check: Callable[[Any], bool] | None = None) -> Any:
     """The cells as a NumPy array, on all threads; None unless each is a plain number that passes the check."""
     values = np.empty(len(cells), dtype)

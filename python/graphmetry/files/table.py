@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from .._arrays import Floats, check_memory
 from .._edges import Nodes
 from . import headings, names
-from .numbers import is_blank, looks_numeric, to_numbers
+from .numbers import first_letters, is_blank, looks_numeric, to_numbers
 from .reading import Reading, Source, folded, listed
 
 _SAMPLE = 50
@@ -171,11 +171,12 @@ class Table:
     def without_empty_rows(self) -> Table:
         empty = None
         for column in self.columns:
-            if pa.types.is_string(column.type):
-                # In a long column of plain values, only the first test takes time.
-                blank = pc.less(pc.fill_null(column, "") if column.null_count else column, "!")
-                if pc.any(blank).as_py():
-                    blank = pc.equal(pc.utf8_trim_whitespace(pc.fill_null(column, "")), "")
+            if pa.types.is_string(column.type) and len(self):
+                if not column.null_count and all(
+                    first_letters(chunk).min(initial=255) > ord(" ") for chunk in column.chunks
+                ):
+                    return self
+                blank = pc.equal(pc.utf8_trim_whitespace(pc.fill_null(column, "")), "")
             else:
                 blank = column.is_null()
             empty = blank if empty is None else pc.and_(empty, blank)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import csv
 import itertools
+import mmap
 import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 import webencodings
@@ -21,6 +23,7 @@ from .table import Table
 
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _HEAD_LINES = 100
+_MAPPED_BYTES = 1 << 24
 _UNEVEN_SPACES = re.compile(r"^ | $|  |\t", re.MULTILINE)
 
 
@@ -36,6 +39,14 @@ def decode(source: Source, data: bytes, reading: Reading) -> str:
     except LookupError:
         raise ValueError(f'there is no encoding {reading.encoding!r}; try "windows-1252"') from None
     return text
+
+
+def _content(source: Source) -> Any:
+    """Bytes, or for a large file the same without a copy."""
+    if source.is_compressed or source.path.stat().st_size < _MAPPED_BYTES:
+        return source.content()
+    with source.path.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
 def _lines(data: bytes) -> Iterator[str]:
@@ -65,10 +76,10 @@ def _choose_delimiter(head: list[str]) -> str:
 
 
 def read_text_table(source: Source, reading: Reading) -> Table:
-    text = source.content()
+    text: Any = _content(source)
     # ASCII is UTF-8 already, and copying millions of lines takes longer than parsing them.
-    if not text.isascii() or reading.encoding != Reading.encoding:
-        text = decode(source, text, reading).encode()
+    if np.frombuffer(text, np.uint8).max(initial=0) > 127 or reading.encoding != Reading.encoding:
+        text = decode(source, text[:], reading).encode()
     if b"\0" in text[:4096]:
         raise ValueError(f"{source} is no text; is its extension right?")
     head = list(itertools.islice(_lines(text), _HEAD_LINES + (reading.header or 0)))
@@ -78,7 +89,7 @@ def read_text_table(source: Source, reading: Reading) -> Table:
         if delimiter == " " and any(
             _UNEVEN_SPACES.search(line.rstrip("\r\n")) for line in head if line[0] not in "#%"
         ):
-            text = b"\n".join(b" ".join(line.split()) for line in text.splitlines())
+            text = b"\n".join(b" ".join(line.split()) for line in text[:].splitlines())
             head = list(itertools.islice(_lines(text), len(head)))
         # A comment may hold a lone quote.
         shown = [
