@@ -12,7 +12,7 @@ CPP_FILES := $(shell find include src bindings tests benchmarks examples -name '
 BUILD_FILES := CMakeLists.txt $(wildcard cmake/* bindings/CMakeLists.txt)
 EXTENSION_SOURCES := $(filter include/% src/% bindings/%,$(CPP_FILES)) $(BUILD_FILES)
 
-.PHONY: demo test test-package sanitize lint format bench setup packages clean
+.PHONY: demo test test-package dist test-install sanitize lint format bench setup packages clean
 .NOTPARALLEL:
 
 demo: setup
@@ -34,6 +34,14 @@ test-package: packages
 	    -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
 	cmake --build build/example
 	build/example/mean | grep -x 'weights 2 and 6, variance 2'
+
+# An sdist, and from it a wheel that holds the shared libraries it needs.
+dist: packages .venv/group-dist
+	scripts/build-dist
+
+# Installs the wheel, and then the last commit, each in a new environment outside the checkout.
+test-install: dist
+	scripts/check-install
 
 sanitize: packages
 	cmake --preset sanitize

@@ -43,6 +43,7 @@ SAVED = {
     "case and order": "Weight,TARGET,Source\n2000.25,007,NA\n1.5,Forlì,007\n3,New York,Forlì",
     "spaces": CLEAN.replace(",", " , "),
     "decomposed accent": CLEAN.replace("ì,N", "i\u0300,N"),
+    "a name in other case": CLEAN.replace("\nForlì", "\nforlì"),
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "no headings": CLEAN.partition("\n")[2],
     "other headings": CLEAN.replace("source,target,weight", "a,b,km"),
@@ -116,6 +117,20 @@ def test_a_snap_list_keeps_its_ids(save):
             (5, 10, 700),
             {(5, 5): 1, (5, 10): 1, (5, 700): 1},
         )
+
+
+def test_case_can_tell_names_apart(save):
+    assert gm.read_graph(save("from,to\na,A\n")).n_nodes == 2
+    assert gm.read_graph(save("from,to\nRome,ROME\n"), keep_case=True).n_nodes == 2
+
+
+def test_no_column_of_values_is_left_out(save):
+    assert gm.read_table(save("speed,city\n1,Oslo\n2,Alta\n"))["speed"].to_dict() == {
+        "Oslo": 1,
+        "Alta": 2,
+    }
+    with pytest.raises(ValueError, match="line 2: '3 km' in b is not a number"):
+        gm.read_table(save("node,a,b\nx,1,3 km\ny,2,3 km\n"))
 
 
 def test_hashtags_are_names(save):

@@ -4,7 +4,7 @@ import click
 
 from .verb import FILE, flag, together
 
-TEXT = ("delimiter", "decimal", "encoding", "header")
+TEXT = ("delimiter", "decimal", "encoding", "header", "keep_case")
 text_options = together(
     click.option("--delimiter", metavar="CHARACTER", help="Between cells; also tab or space."),
     click.option("--decimal", metavar="MARK", help='"." or ",".'),
@@ -17,6 +17,7 @@ text_options = together(
         metavar="LINE",
         help="The line of the first file's headings, or 0 if it has none.",
     ),
+    flag("--keep-case", text="Names that differ only in case are different."),
 )
 
 EDGES = ("source", "target", "weights", "directed", "repeats")

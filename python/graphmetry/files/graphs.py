@@ -155,7 +155,8 @@ class GraphReader:
         if len(weights) > 1:
             raise ValueError(
                 f"{table.source} has {counted(len(table), 'row')} and several columns of numbers, {listed(map(table.title, weights))}; "
-                'if it lists edges, set the option weights to one of them or to "none"'
+                'if it lists edges, set the option weights to one of them or to "none"; '
+                "a matrix must have as many rows as columns"
             )
         (sources, targets), found = table.encode(ends)
         values = table.numbers(weights)[:, 0] if weights else np.ones(len(table))
@@ -272,7 +273,7 @@ def read_graph(
         "sum" or "max", if an edge may be listed several times.
     neighbors, radius, latlon
         How points are joined; see `knn_graph`.
-    delimiter, decimal, encoding, header
+    delimiter, decimal, encoding, header, keep_case
         For text that does not show how it is written. `header` is the headings' line, or 0.
     """
     given = {

@@ -84,10 +84,12 @@ def find(wanted: Iterable[Hashable], among: Iterable[Hashable]) -> Nodes:
     return np.array(places, np.int32)
 
 
-def lookalikes(names: Sequence[Hashable]) -> list[Hashable]:
-    """The first two that differ only in case or spacing, if any do."""
-    seen: dict[str, Hashable] = {}
-    for name in names if len(names) and isinstance(names[0], str) else ():
-        if seen.setdefault(folded(name), name) != name:
-            return [seen[folded(name)], name]
-    return []
+def lookalikes(names: Sequence[Hashable]) -> dict[int, int]:
+    """The place of each name that differs from an earlier one only in case or spacing, with that one's."""
+    firsts: dict[str, int] = {}
+    places = (firsts.setdefault(folded(name), k) for k, name in enumerate(names))
+    return (
+        {k: first for k, first in enumerate(places) if first != k}
+        if len(names) and isinstance(names[0], str)
+        else {}
+    )

@@ -17,7 +17,9 @@ from .._arrays import Floats
 MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "?", "<na>"]
 
 _THREADED_CELLS = 100_000
-_LOOKS_NUMERIC = re.compile(r"[-+\u2212]?(\d[\d.,'\s]*|[.,]\d+|inf)([eE][-+]?\d+)?", re.IGNORECASE)
+_LOOKS_NUMERIC = re.compile(
+    r"[-+\u2212(]?(\d[\d.,'\s]*|[.,]\d+|inf)([eE][-+]?\d+)?[-)%]?", re.IGNORECASE
+)
 _PLAIN = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 
 

@@ -27,6 +27,7 @@ class TextOptions(TypedDict, total=False):
     decimal: str | None
     encoding: str
     header: int | None
+    keep_case: bool
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,7 @@ class Reading:
     encoding: str = "utf-8"
     header: int | None = None
     """The line of the headings, counted from 1; 0 if there are none."""
+    keep_case: bool = False
     notes: list[str] = field(default_factory=list)
     workbooks: dict[Path, dict[str, Any]] = field(default_factory=dict)
     """Those that are parsed already, since their sheets are read one by one."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Sequence
 from typing import Any, Unpack
 
@@ -20,6 +21,7 @@ from .tables import open_table
 __all__ = ["read_table"]
 
 _SAMPLE = 50
+_WITH_UNIT = re.compile(r"\D{0,2}\d[\d.,]*\s*\D{0,8}")
 # Adding rows for skipped times may make a table at most this many times longer.
 _MOST_STRETCH = 20
 
@@ -48,13 +50,24 @@ def _has_numbers_as_headings(table: Table, known: Sequence[Hashable] | None) -> 
 def _label_column(table: Table) -> int | None:
     if table.width == 1:
         return None
-    first_two = range(min(2, table.width - 1))
-    worded = [c for c in first_two if not table.is_numeric(c)]
-    headed = [c for c in first_two if table.key(c) in headings.LABELS]
+    worded = [c for c in range(table.width) if not table.is_numeric(c)]
     counters = [0] if table.key(0) in headings.COUNTER else []
-    # A node may well be called "t" or "day", but then it is not the first column.
-    return next(
-        iter([c for c in headed if c == 0 or c in worded or counters] or worded or counters), None
+    # A node may well be called "t" or "day", but then it has numbers, and is not the first column.
+    headed = [
+        c
+        for c in range(table.width)
+        if table.key(c) in headings.LABELS
+        and (c in worded or c == 0 or (c == 1 and counters) or table.key(c) == "node")
+    ]
+    distinct = [c for c in worded if c < 2 or len(set(table.cells(c))) == len(table)]
+    return next(iter([c for c in headed if c not in counters] or distinct or counters), None)
+
+
+def _holds_values(table: Table, column: int) -> bool:
+    """Also "5 km", so that it is reported instead of left out."""
+    cells = [cell for cell in table.cells(column, _SAMPLE) if cell]
+    return table.is_numeric(column) or 2 * sum(map(bool, map(_WITH_UNIT.fullmatch, cells))) > len(
+        cells
     )
 
 
@@ -124,7 +137,7 @@ def to_frame(table: Table, known: Sequence[Hashable] | None = None) -> pd.DataFr
         for c in range(table.width)
         if c != labelling
         and (c > 0 or table.key(c) not in headings.COUNTER or table.width == 1)
-        and table.is_numeric(c)
+        and _holds_values(table, c)
     ]
     if not columns:
         raise ValueError(f"{table.source} has no column of numbers")

@@ -129,9 +129,22 @@ class Table:
                 if found.index("") in c
             )
             raise ValueError(f"{self.where(row)}: {self.title(column)} is blank")
-        if alike := names.lookalikes(found):
-            self.note(f"{alike[0]!r} and {alike[1]!r} are taken to be different names")
-        return codes, found
+        alike = names.lookalikes(found)
+        if not alike:
+            return codes, found
+        example = " and ".join(repr(found[k]) for k in next(iter(alike.items())))
+        # A few words in another case are slips of typing. Many of them, or single letters, are codes.
+        slips = len(alike) <= max(3, len(found) // 20) and all(
+            len(str(found[k])) > 2 for k in alike
+        )
+        if self.reading.keep_case or not slips:
+            self.note(f"{example} are taken to be different names")
+            return codes, found
+        self.note(f"{example} are taken to be one name (see the option keep_case)")
+        firsts = np.arange(len(found))
+        firsts[list(alike)] = list(alike.values())
+        kept, numbers = np.unique(firsts, return_inverse=True)
+        return [numbers.astype(np.int32)[part] for part in codes], [found[k] for k in kept]
 
     def labels(self, column: int) -> list[Any]:
         (codes,), found = self.encode([column], sort=False)
