@@ -181,7 +181,8 @@ def _imputation(
         masks = []
         for seed in context.seeds(5):
             rng = np.random.default_rng(seed)
-            # In a tenth of the days, but at least once, each sensor is out for a day from some hour.
+            # In a tenth of the days, but at least once, each sensor is out for a day from some
+            # hour.
             starts = rng.integers(
                 len(truth) - day, size=(max(1, len(truth) // day // 10), 1, truth.shape[1])
             )
@@ -206,7 +207,10 @@ def _imputation(
         yield Row(
             f"Impute {name}, {pattern}",
             ours.median,
-            f"RMSE {rmse([found.values for found in ours.results])}; 90% intervals cover {min(covered):.1%} to {max(covered):.1%}",
+            (
+                f"RMSE {rmse([found.values for found in ours.results])}; 90% intervals cover "
+                f"{min(covered):.1%} to {max(covered):.1%}"
+            ),
             "PyGSP",
             float(np.median([runs.median for runs in theirs])),
             f"RMSE {rmse([runs.results[0] for runs in theirs])}; linear in time {rmse(lines)}",

@@ -1,4 +1,4 @@
-"""Statistics for populations of graphs whose nodes need not correspond, and for signals on a graph."""
+"""Statistics for populations of graphs, and for signals on a graph."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -45,7 +45,8 @@ def check_memory(needed: int, what: str) -> None:
     installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     if needed > installed:
         raise MemoryError(
-            f"{what} would need {needed / 1e9:,.1f} GB, but this machine has {installed / 1e9:,.1f} GB"
+            f"{what} would need {needed / 1e9:,.1f} GB, but this machine has "
+            f"{installed / 1e9:,.1f} GB"
         )
 
 

@@ -71,7 +71,7 @@ class Encoding:
     def walk(
         self, covariates: Any, along: Hashable | None, steps: int
     ) -> tuple[dict[Hashable, Any], list[str]]:
-        """Covariates in which one goes through its range and the others are typical, and their titles."""
+        """Rows in which one covariate goes through its range among typical others; and titles."""
         columns = self._columns_of(covariates)
         along = _column_named(0 if along is None else along, list(columns))
         levels = self.levels[along]

@@ -29,6 +29,8 @@ class Fit:
     node_names: NDArray[np.object_] | None
     slot_names: list[Hashable] | None
     slot_roles: list[Hashable] | None
+    layer_names: list[str] | None
+    attribute_names: list[str] | None
     mean: Floats
     node_mean: Floats | None
     variance: float
@@ -114,6 +116,8 @@ def _name_results(sample: Sample, summary: _core.FitSummary, mean: _core.Frechet
         node_names=node_names,
         slot_names=slot_names,
         slot_roles=[role_order[code] for code in mean.mean.roles] or None,
+        layer_names=sample.layer_names,
+        attribute_names=sample.attribute_names,
         mean=sample.as_given(mean.mean.edges.copy()),
         node_mean=mean.mean.node_attributes.copy() if sample.node_attributes else None,
         variance=mean.variance,

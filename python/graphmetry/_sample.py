@@ -37,6 +37,8 @@ class Sample:
     roles: list[list[Hashable]] = field(default_factory=list)
     node_names: list[list[Hashable] | None] = field(default_factory=list)
     names: list[Hashable] = field(default_factory=list)
+    layer_names: list[str] | None = None
+    attribute_names: list[str] | None = None
 
     def __len__(self) -> int:
         return len(self.edges[0]) if len(self.edges) == 1 else len(self.edges)
@@ -71,6 +73,28 @@ class Sample:
             pick(self.roles),
             pick(self.node_names),
             pick(self.names),
+            self.layer_names,
+            self.attribute_names,
+        )
+
+    def like(self, other: Sample) -> Sample:
+        """With its layers and node attributes in the other's order, where both name them."""
+
+        def reordered(stacks: list[Floats], own: Any, wanted: Any, noun: str) -> list[Floats]:
+            if not own or not wanted or own == wanted:
+                return stacks
+            if sorted(own) != sorted(wanted):
+                raise ValueError(f"some graphs have the {noun} {wanted}, and others {own}")
+            return [stack.take(list(map(own.index, wanted)), axis=-1) for stack in stacks]
+
+        return replace(
+            self,
+            edges=reordered(self.edges, self.layer_names, other.layer_names, "layers"),
+            node_attributes=reordered(
+                self.node_attributes, self.attribute_names, other.attribute_names, "node attributes"
+            ),
+            layer_names=other.layer_names or self.layer_names,
+            attribute_names=other.attribute_names or self.attribute_names,
         )
 
     def frozen_copy(self) -> Sample:
@@ -103,7 +127,7 @@ def distinct_roles(*samples: Sample) -> list[Hashable]:
 
 def together_to_core(first: Sample, second: Sample) -> tuple[_core.Graphs, _core.Graphs]:
     role_order = distinct_roles(first, second)
-    return first.to_core(role_order), second.to_core(role_order)
+    return first.to_core(role_order), second.like(first).to_core(role_order)
 
 
 def sample_of(
@@ -201,6 +225,10 @@ def _from_list(
             parts.append(Sample([stack], edges.ndim == 3, node_names=[names] if names else []))
     if len(parts) == 1:
         return parts[0]
+    named = next(
+        (part for part in parts if part.layer_names or part.attribute_names), Sample([], False)
+    )
+    parts = [part.like(named) for part in parts]
 
     def joined(attribute: str, missing: Any) -> list[Any]:
         if not any(getattr(part, attribute) for part in parts):
@@ -214,6 +242,8 @@ def _from_list(
         joined("roles", lambda part: [[]] * len(part)),
         joined("node_names", lambda part: [None] * len(part)),
         joined("names", lambda part: [""] * len(part)),
+        named.layer_names,
+        named.attribute_names,
     )
 
 

@@ -55,7 +55,7 @@ def node_index(graph: Graph) -> Any:
 
 
 def _match_rows(graph: Graph, index: Any, label: str, keyed: bool) -> Nodes | None:
-    """The node of each row, or None if the rows are simply the nodes in order, as `keyed` rows never are."""
+    """The node of each row; or, unless `keyed`, None if the rows are the nodes in order."""
     count = graph.n_nodes
     counts_rows = index.name is None and index.dtype.kind in "iu"
     counts_rows = counts_rows and len(index) == count and np.array_equal(index, np.arange(count))
@@ -82,7 +82,8 @@ def _match_rows(graph: Graph, index: Any, label: str, keyed: bool) -> Nodes | No
         if not known.all():
             if keyed or (known.any() and len(index) != count):
                 raise ValueError(
-                    f"{index[known.argmin()]!r} in {label} is no node: the graph has no names, and its nodes are 0 to {count - 1}"
+                    f"{index[known.argmin()]!r} in {label} is no node: the graph has no names, and "
+                    f"its nodes are 0 to {count - 1}"
                 )
             return None
         nodes = as_nodes(numbers, label)

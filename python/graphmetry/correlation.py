@@ -28,14 +28,16 @@ def correlate(table: Any, window: int, step: int | None, series: str, reading: R
     if series == "log_changes":
         if (frame <= 0).any(axis=None):
             raise ValueError(
-                f"log_changes need positive values, but {frame.columns[(frame <= 0).any()][0]!r} has others"
+                f"log_changes need positive values, but {frame.columns[(frame <= 0).any()][0]!r} "
+                "has others"
             )
         frame = np.log(frame)
     frame = frame if series == "values" else frame.diff().iloc[1:]
     window, stride = whole(window, "window"), whole(window if step is None else step, "step")
     if not 3 <= window <= len(frame) or stride < 1:
         raise ValueError(
-            f"window must be from 3 to the {len(frame)} rows, and step positive; got {window} and {stride}"
+            f"window must be from 3 to the {len(frame)} rows, and step positive; got {window} and "
+            f"{stride}"
         )
     ends = range(window, len(frame) + 1, stride)
     check_dense([(frame.shape[1],) * 2] * len(ends))
@@ -57,11 +59,13 @@ def correlate(table: Any, window: int, step: int | None, series: str, reading: R
         ends[-1] < len(frame)
     )
     reading.note(
-        f"correlations of the {series.replace('_', ' ')} in {counted(len(ends), 'window')} of {window} rows, {stride} apart{left}"
+        f"correlations of the {series.replace('_', ' ')} in {counted(len(ends), 'window')} of "
+        f"{window} rows, {stride} apart{left}"
     )
     if absent:
         reading.note(
-            f"left out of the windows in which they are constant or lack over a third of their values: {listed(absent)}"
+            "left out of the windows in which they are constant or lack over a third of their "
+            f"values: {listed(absent)}"
         )
     return parts
 
@@ -71,9 +75,9 @@ def correlation_networks(
 ) -> Population:
     """A graph of Pearson correlations, without loops, for each window of a table of times x series.
 
-    Windows have `window` rows, begin `step` rows apart (by default they do not overlap), and are named
-    by their last time. `series` is "values", "changes" or "log_changes", as for prices. A series is left
-    out of a window in which it is constant or lacks over a third of its values.
+    Windows have `window` rows, begin `step` rows apart (by default they do not overlap), and are
+    named by their last time. `series` is "values", "changes" or "log_changes", as for prices. A
+    series is left out of a window in which it is constant or lacks over a third of its values.
     """
     reading = Reading()
     return correlate(table, window, step, series, reading).to_population(reading)

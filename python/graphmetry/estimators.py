@@ -64,6 +64,8 @@ class _AlignedEstimator(BaseEstimator):
             [] if node_attributes is None else [node_attributes],
             [self.slot_roles_] * len(edges) if self.slot_roles_ else [],
             [self.slot_names_] * len(edges) if self.slot_names_ else [],
+            layer_names=self.layer_names_,
+            attribute_names=self.attribute_names_,
         )
 
     def _mean_graph(self) -> Sample:
@@ -123,6 +125,8 @@ class FrechetMean(TransformerMixin, _AlignedEstimator):
     graph_names_, node_names_, slot_names_, slot_roles_
         None unless given. `node_names_[i, s]` is the node of graph i in slot s, or None for
         padding. Slots have names only with the identity matcher.
+    layer_names_, attribute_names_
+        None unless the graphs were read with them. New graphs' layers are then paired by name.
     """
 
     def __init__(
@@ -164,7 +168,7 @@ class FrechetMean(TransformerMixin, _AlignedEstimator):
 
     def transform(self, graphs: Any, *, roles: Any = None) -> Floats:
         """The edges of graphs laid over the mean. Nodes that it has no slot for come last."""
-        sample = sample_of(graphs, roles=roles)
+        sample = sample_of(graphs, roles=roles).like(self._mean_graph())
         matches = self._match(self._mean_graph(), sample)
         size = max((len(found.permutation) for found in matches), default=len(self.mean_))
         core = sample.to_core()

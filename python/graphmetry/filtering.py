@@ -38,13 +38,18 @@ def run_filter(
     chosen = as_filter(response)
     core = chosen._make()
     given = Signals(graph, signals, "the signals", np.dtype(dtype))
-    apply = _core.apply_filter if np.dtype(dtype) == np.float64 else _core.apply_filter_to_floats
+    apply: Any = (
+        _core.apply_filter if np.dtype(dtype) == np.float64 else _core.apply_filter_to_floats
+    )
     with reporting(progress) as report:
-        values, *how = apply(
+        values, converged, method, order = apply(
             graph._core, core, given.matrix, fill(_core.FilterOptions(), **options), report
         )
     return Filtered(
-        given.widened(values, core.outputs) if chosen.is_bank else given.like(values), *how
+        given.widened(values, core.outputs) if chosen.is_bank else given.like(values),
+        converged,
+        method,
+        order,
     )
 
 
@@ -62,10 +67,10 @@ def apply_filter(
 ) -> Any:
     """g(L) times signals of shape (n,) or (n, c). A bank adds a last axis for its filters.
 
-    `response` is one of `gm.filters`, a function of the eigenvalues, or a list of those. The error's
-    norm is at most `tol` times the signal's, times the response's root mean square. `order` fixes a
-    Chebyshev polynomial's order instead, and `jackson` damps its ringing. `method` is "auto",
-    "exact", "chebyshev" or "solve". `dtype=np.float32` computes in single precision.
+    `response` is one of `gm.filters`, a function of the eigenvalues, or a list of those. The
+    error's norm is at most `tol` times the signal's, times the response's root mean square. `order`
+    fixes a Chebyshev polynomial's order instead, and `jackson` damps its ringing. `method` is
+    "auto", "exact", "chebyshev" or "solve". `dtype=np.float32` computes in single precision.
     """
     done = run_filter(
         as_graph(graph),

@@ -29,7 +29,8 @@ def eigenpairs(
     """The `k` smallest eigenvalues, or all of them, and their vectors as columns.
 
     Repeated eigenvalues are found as often as they occur. Each residual is at most `tol` times the
-    last eigenvalue, or 5e-14 times `lambda_max`. A vector's first entry of largest magnitude is positive.
+    last eigenvalue, or 5e-14 times `lambda_max`. A vector's first entry of largest magnitude is
+    positive.
     """
     graph = as_graph(graph)
     options = fill(_core.EigenpairsOptions(), tol=tol, max_iter=max_iter, random_state=random_state)

@@ -22,9 +22,10 @@ _LIST = _core.EdgeListOptions()
 class Graph:
     """A weighted graph that never changes, with the Laplacian that its operations use.
 
-    `weights` is a square array, SciPy sparse matrix or pandas table, a NetworkX graph, or a `Graph`.
-    `laplacian` is "combinatorial" (D - W), "normalized", or "signed", which allows negative weights.
-    A directed graph has no Laplacian unless `symmetrize` is "average", "max", "min" or "sum".
+    `weights` is a square array, SciPy sparse matrix or pandas table, a NetworkX graph, or a
+    `Graph`. `laplacian` is "combinatorial" (D - W), "normalized", or "signed", which allows
+    negative weights. A directed graph has no Laplacian unless `symmetrize` is "average", "max",
+    "min" or "sum".
 
     Arrays go by the order of the nodes. If the nodes have names, from `node_names`, NetworkX or a
     table, then lists of nodes, dictionaries and pandas tables go by those.
@@ -70,7 +71,8 @@ class Graph:
         Ends that are numbers count the nodes from 0, and other ends are names. `nodes` gives the
         number of nodes, or all their names in order. An undirected edge may be listed once in each
         direction. Any other repeat is an error, unless `repeats` is "sum" or "max". With
-        `directed=None` the edges are undirected if each is listed once, or alike in both directions.
+        `directed=None` the edges are undirected if each is listed once, or alike in both
+        directions.
         """
         sources, targets, listed = _edges.split_edges(edges)
         if listed is not None and weights is not None:

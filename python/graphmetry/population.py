@@ -44,8 +44,6 @@ class Population:
 
     notes: tuple[str, ...] = ()
     coordinates: list[Floats] | None = None
-    layer_names: list[str] | None = None
-    attribute_names: list[str] | None = None
     _covariates: dict[str, Any] | None = None
 
     def __init__(
@@ -105,6 +103,14 @@ class Population:
     @property
     def node_names(self) -> list[list[Hashable] | None] | None:
         return [None if n is None else list(n) for n in self._sample.node_names] or None
+
+    @property
+    def layer_names(self) -> list[str] | None:
+        return self._sample.layer_names
+
+    @property
+    def attribute_names(self) -> list[str] | None:
+        return self._sample.attribute_names
 
     @property
     def covariates(self) -> Any:

@@ -67,8 +67,8 @@ def interpolate(
 ) -> Any:
     """Replace each NaN so that the signal is as smooth as it can be: x' (L + epsilon I) x is least.
 
-    `values` is (n,) or (n, c), or a dictionary of the known nodes. A component without a known value
-    stays NaN. Further options are those of `solve_laplacian`.
+    `values` is (n,) or (n, c), or a dictionary of the known nodes. A component without a known
+    value stays NaN. Further options are those of `solve_laplacian`.
     """
     graph = as_graph(graph)
     given = Signals(graph, values, "the values")
@@ -203,12 +203,14 @@ def _check_times(index: Any) -> None:
     else:
         return
     usual = np.median(steps)
-    # Months, and days around a change of the clocks, differ a little; a skipped row is a whole step.
+    # Months, and days around a change of the clocks, differ a little; a skipped row is a whole
+    # step.
     uneven = ~(np.abs(steps - usual) < np.abs(usual) / 2)
     if uneven.any():
         row = uneven.argmax()
         raise ValueError(
-            f"the times are not evenly spaced: {index[row + 1]} follows {index[row]}; sort the rows "
+            f"the times are not evenly spaced: {index[row + 1]} follows {index[row]}; sort the "
+            "rows "
             "and add the missing ones, as DataFrame.asfreq does, or pass an array"
         )
 
@@ -224,9 +226,9 @@ def impute(
 ) -> Imputed:
     """Fill the NaN of a table of evenly spaced times x nodes, with error bars.
 
-    Each node has a level of its own. `value_coupling` says how strongly neighbours depart from their
-    levels together, and `change_coupling` how strongly they change together from step to step.
-    Unless given, both are chosen by hiding readings, which also calibrates the error bars.
+    Each node has a level of its own. `value_coupling` says how strongly neighbours depart from
+    their levels together, and `change_coupling` how strongly they change together from step to
+    step. Unless given, both are chosen by hiding readings, which also calibrates the error bars.
     """
     graph = as_graph(graph)
     by_node = None

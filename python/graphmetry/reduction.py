@@ -26,7 +26,7 @@ def sparsify(
     random_state: Seed = _KRON.random_state,
     progress: Progress = False,
 ) -> Graph:
-    """Draw edges by their effective resistance, so that x' L x changes by less than a share `epsilon`.
+    """Draw edges by effective resistance, so that x' L x changes by less than a share `epsilon`.
 
     That holds with high probability, and leaves at most about 2 n log(2 n) / epsilon^2 edges.
     `n_edges` asks for a number of edges instead. Components stay connected.
@@ -147,7 +147,8 @@ class Pyramid:
     def _unwrap(self, coefficients: PyramidCoefficients) -> tuple[Signals, Floats, list[Floats]]:
         if len(coefficients.details) != len(self.kept):
             raise ValueError(
-                f"the pyramid has {len(self.kept)} levels, but there are details for {len(coefficients.details)}"
+                f"the pyramid has {len(self.kept)} levels, but there are details for "
+                f"{len(coefficients.details)}"
             )
         pairs = zip(self.graphs, [*coefficients.details, coefficients.coarse], strict=True)
         levels = [Signals(graph, values, "the coefficients") for graph, values in pairs]

@@ -69,8 +69,9 @@ def wiener_filter(
 ) -> WienerFiltered:
     """Remove white noise with the filter psd / (psd + noise_variance).
 
-    `psd` is that of the clean signals. Unless it is given it is estimated from the noisy ones, which
-    then keep their means. The noise is by default their density on the upper half of the spectrum.
+    `psd` is that of the clean signals. Unless it is given it is estimated from the noisy ones,
+    which then keep their means. The noise is by default their density on the upper half of the
+    spectrum.
     """
     graph = as_graph(graph)
     given = Signals(graph, signals, "the signals")

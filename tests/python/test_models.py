@@ -101,7 +101,7 @@ def test_a_damaged_file_is_never_a_wrong_model(tmp_path):
     expected = gm.load(SAVED / "1/regression.gm")
     for place in range(0, len(content), 37):
         (tmp_path / "m.gm").write_bytes(content[:place])
-        with pytest.raises(ValueError, match="m.gm cannot be read as a saved model"):
+        with pytest.raises(ValueError, match=r"m.gm cannot be read as a saved model"):
             gm.load(tmp_path / "m.gm")
         (tmp_path / "m.gm").write_bytes(
             content[:place] + bytes([content[place] ^ 1]) + content[place + 1 :]
@@ -140,7 +140,7 @@ def test_a_newer_file_says_so(content, message, tmp_path):
 
 
 def test_files_of_format_1():
-    """These files are never written anew. The values follow from the tiny inputs that they were fitted to."""
+    """They are never written anew. The values follow from the tiny inputs of their fits."""
     model = {path.stem: gm.load(path) for path in (SAVED / "1").iterdir()}
     assert_allclose(model["regression"].predict({"dose": [4], "sex": ["m"]})[0], [[0, 19], [19, 0]])
     assert (model["mean"].mean_[0, 1], model["mean"].graph_names_) == (8, list("abcd"))

@@ -48,9 +48,24 @@ SAVED = {
     "no headings": CLEAN.partition("\n")[2],
     "other headings": CLEAN.replace("source,target,weight", "a,b,km"),
     "pandas": ",source,target,weight\n0,NA,007,2000.25\n1,007,Forlì,1.5\n2,Forlì,New York,3\n",
-    "R": '"from" "to" "weight"\n"1" "NA" "007" 2000.25\n"2" "007" "Forlì" 1.5\n"3" "Forlì" "New York" 3\n',
+    "R": (
+        '"from" "to" "weight"\n"1" "NA" "007" 2000.25\n"2" "007" "Forlì" 1.5\n"3" "Forlì" "New '
+        'York" 3\n'
+    ),
+    "unnamed pandas": "0,1,2\n" + CLEAN.partition("\n")[2],
+    "row numbers": "Unnamed: 0,a,b,km\n7,NA,007,2000.25\n1,007,Forlì,1.5\n2,Forlì,New York,3\n",
+    "times": (
+        "start,end,from,to,weight\n1,2,NA,007,2000.25\n1,3,007,Forlì,1.5\n2,3,Forlì,New York,3\n"
+    ),
+    "R matrix": (
+        '"","X007","NA","Forlì","New.York"\n"007",0,2000.25,1.5,0\n"NA",2000.25,0,0,0\n'
+        '"Forlì",1.5,0,0,3\n"New York",0,0,3,0\n'
+    ),
     "both ways": CLEAN + "007,NA,2000.25\nForlì,007,1.5\nNew York,Forlì,3\n",
-    "matrix": ",NA,Forlì,007,New York\n007,2000.25,1.5,0,0\nNA,0,0,2000.25,0\nForlì,0,0,1.5,3\nNew York,0,3,0,0\n",
+    "matrix": (
+        ",NA,Forlì,007,New York\n007,2000.25,1.5,0,0\nNA,0,0,2000.25,0\nForlì,0,0,1.5,3\nNew "
+        "York,0,3,0,0\n"
+    ),
     "triangle": "x,007,NA,Forlì,New York\n007,,2000.25,1.5,0\nNA,,,0,0\nForlì,,,,3\nNew York,,,,\n",
 }
 
@@ -131,6 +146,36 @@ def test_no_column_of_values_is_left_out(save):
     }
     with pytest.raises(ValueError, match="line 2: '3 km' in b is not a number"):
         gm.read_table(save("node,a,b\nx,1,3 km\ny,2,3 km\n"))
+
+
+def test_what_other_programs_write(save):
+    path = np.c_[np.arange(11), np.arange(1, 12)]
+    np.savetxt(save("", "e.txt"), path)
+    assert_array_equal(gm.read_graph(save("", "x").with_name("e.txt")).edges, path)
+    assert gm.read_graph(save("a b {'weight': 4, 'k': 'x y'}\nb c {}\n")).edge_weights.tolist() == [
+        4,
+        1,
+    ]
+    assert gm.read_graph(save("Source,Target,Type\na,b,Directed\nb,c,Directed\n")).is_directed
+    assert gm.read_graph(save("a,b,1\nb,c,2\nc,start,3\nstart,end,9\n")).n_edges == 4
+    assert gm.read_graph(
+        save('"","V1","V2","V3"\n"1",0,1,2\n"2",1,0,5\n"3",2,5,0\n')
+    ).edge_weights.tolist() == [1, 2, 5]
+    letters = pd.DataFrame(np.eye(26), columns=list("ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+    for index in (False, True):
+        assert gm.read_graph(save(letters.to_csv(index=index))).node_names[25] == "Z"
+    placed = gm.read_graph(save("0,1.5\n1.5,0\n"), nodes=save("id,x,y\n2,20,0\n1,10,0\n", "n.csv"))
+    assert (placed.node_names, placed.coordinates[0, 0]) == ((2, 1), 20)
+    assert gm.read_graph(
+        save("from,to\na,b\n"), nodes=save("city\na\nb\nc\n", "n.csv")
+    ).node_names == tuple("abc")
+    with pytest.raises(ValueError, match="line 2: '-' in score"):
+        gm.read_graph(
+            save(
+                "from,to,score\n"
+                + "".join(f"{k},{k + 1},{'-' if k < 60 else 7}\n" for k in range(99))
+            )
+        )
 
 
 def test_hashtags_are_names(save):
@@ -216,7 +261,7 @@ def test_a_damaged_file_is_named(name, save):
 
 
 def test_a_matrix_too_large_for_the_memory_is_refused(save):
-    with pytest.raises(MemoryError, match="would need 80,000.0 GB"):
+    with pytest.raises(MemoryError, match=r"would need 80,000.0 GB"):
         gm.read_graph(
             save("%%MatrixMarket matrix array real general\n1000000 10000000\n1\n", "m.mtx")
         )
@@ -259,3 +304,12 @@ def test_tables_of_signals(save):
         pd.testing.assert_frame_equal(
             gm.read_table(save("", "u").with_name(f"t.{form}")), expected, check_names=False
         )
+
+
+def test_a_large_file_is_read_like_a_small_one(save, monkeypatch):
+    monkeypatch.setattr("graphmetry.files.text._MAPPED_BYTES", 1)
+    monkeypatch.setattr("graphmetry.files.numbers._THREADED_CELLS", 1)
+    for content in SAVED.values():
+        assert edges_of(gm.read_graph(save(content))) == EDGES
+    with pytest.raises(ValueError, match="line 3: 'x' in weight is not a number"):
+        gm.read_graph(save(CLEAN.replace("1.5", "x")))

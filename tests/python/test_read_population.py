@@ -189,6 +189,29 @@ def test_triangles():
     assert gm.read_population(table, diagonal=True).edges[0].diagonal().tolist() == [1, 4, 6]
 
 
+def test_names_join_whatever_their_heading():
+    pd.DataFrame(np.arange(18).reshape(3, 6), list("abc")).to_csv("t.csv")
+    table = write("c.csv", "subject,age\nc,3\nb,2\na,1\n")
+    assert gm.read_population("t.csv", covariates=table).covariates["age"].to_dict() == {
+        "a": 1,
+        "b": 2,
+        "c": 3,
+    }
+    for name in ("001", "002", "003"):
+        np.save(f"folder/{name}.npy", np.eye(2))
+    table = write("c.csv", '"","patient","age"\n"1",3,30\n"2",1,10\n"3",2,20\n')
+    assert gm.read_population("folder", covariates=table).covariates.to_dict("list") == {
+        "age": [10, 20, 30]
+    }
+
+
+def test_layers_are_paired_by_name():
+    first = gm.read_population(write("g.csv", LONG))
+    second = gm.read_population("g.csv", weights=["long", "short"])
+    assert gm.distance(first[0], second[0]) == gm.pairwise_distances(first, second).max() == 0
+    assert_allclose(gm.FrechetMean().fit(first).transform(second), first.edges)
+
+
 def test_a_tu_collection():
     for part, text in {
         "A": "1, 2\n2, 1\n",

@@ -104,3 +104,14 @@ def test_bad_input_gives_one_line(run, graph, command, message):
     status, output, errors = run(command)
     assert (status > 0, output, errors.count("\n")) == (True, "", 1)
     assert message in errors
+
+
+def test_numbers_that_name_nodes_are_joined(run, tmp_path):
+    (tmp_path / "g.txt").write_text("1 2\n2 3\n3 4\n")
+    (tmp_path / "x.csv").write_text("county,v\n4,40\n3,30\n2,20\n1,10\n")
+    assert_allclose(
+        result_of(run, "filter g.txt x.csv --heat 0")["values"], [[10], [20], [30], [40]]
+    )
+    for text in ('"","x"\n"1",2\n"2",4\n', "node,keep\n1,0\n2,1\n3,0\n4,TRUE\n", "2\n4\n"):
+        (tmp_path / "k.csv").write_text(text)
+        assert result_of(run, "reduce g.txt --keep k.csv")["node_names"] == [2, 4]

@@ -12,7 +12,7 @@ from . import demo, matching, population, predict, signals
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="graphmetry")
 def graphmetry() -> None:
-    """Statistics for populations of graphs whose nodes need not correspond, and for signals on a graph."""
+    """Statistics for populations of graphs, and for signals on a graph."""
 
 
 for verb in (*demo.VERBS, *population.VERBS, *predict.VERBS, *matching.VERBS, *signals.VERBS):

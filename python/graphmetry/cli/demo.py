@@ -75,10 +75,12 @@ def _sensors(progress: bool, **seed: Any) -> Report:
     report = impute_report(graph, readings, filled)
     report.title = f"Simulation: {report.title.lower()}"
     report.summary = {
-        "Simulation": "two weeks of hourly temperatures, with scattered gaps, six outages of two days "
+        "Simulation": "two weeks of hourly temperatures, with scattered gaps, six outages of two "
+        "days "
         "and a sensor that never reported",
         **report.summary,
-        "Truth": f"the filled values are off by {np.sqrt(np.mean(errors**2)):.3g} (root mean square); "
+        "Truth": f"the filled values are off by {np.sqrt(np.mean(errors**2)):.3g} (root mean "
+        "square); "
         f"{np.mean(errors <= 1.645 * filled.std[hidden]):.1%} lie in their 90% intervals",
     }
     return report

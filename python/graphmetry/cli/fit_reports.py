@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -48,7 +49,7 @@ class Slots:
         return Graph(flat, node_names=self.names, coordinates=self.places)
 
     def largest(self, weights: Floats) -> tuple[float, str]:
-        source, target, *layer = np.unravel_index(np.abs(weights).argmax(), weights.shape)
+        source, target, *layer = map(int, np.unravel_index(np.abs(weights).argmax(), weights.shape))
         names = self.names or range(len(weights))
         where = f"({names[source]}, {names[target]})"
         if layer:
@@ -139,14 +140,17 @@ def _finish(files: Files, fit: Fit, fitted: str) -> Files:
     names = fit.graph_names or range(len(fit.distances))
     farthest = np.argsort(-fit.distances, kind="stable")[:3]
     files.findings.append(
-        f"A graph typically lies {np.median(fit.distances):.4g} from {fitted}, in the units of the weights. "
+        f"A graph typically lies {np.median(fit.distances):.4g} from {fitted}, in the units of the "
+        "weights. "
         f"Farthest are {listed(names[k] for k in farthest)}, at up to {fit.distances.max():.4g}."
     )
     if fit.n_iter:
         state = "The search converged" if fit.converged else "The search did not converge"
         files.findings.append(
-            "Nodes were not taken to correspond. Each graph's nodes were matched to numbered slots, which follow the first "
-            f"graph's nodes; the table alignment says which node took which. {state}. It finds a local minimum, so another seed gives a "
+            "Nodes were not taken to correspond. Each graph's nodes were matched to numbered "
+            "slots, which follow the first "
+            f"graph's nodes; the table alignment says which node took which. {state}. It finds a "
+            "local minimum, so another seed gives a "
             "slightly different result."
         )
         files.pictures.append(
@@ -175,7 +179,8 @@ def mean_report(population: Population, fit: Fit, options: dict[str, Any]) -> Re
         made.arrays["mean"], made.graphs["mean"] = fit.mean, slots.graph(fit.mean)
         value, where = slots.largest(fit.mean)
         made.findings.append(
-            f"The mean is the graph that lies closest to all {len(population):,} at once. It has {counted(len(fit.mean), 'node')}, its weights add "
+            f"The mean is the graph that lies closest to all {len(population):,} at once. It has "
+            f"{counted(len(fit.mean), 'node')}, its weights add "
             f"up to {fit.mean.sum():.4g}, and the largest is {value:.4g}, at {where}."
         )
         made.pictures.append(
@@ -194,7 +199,10 @@ def _effect(term: str, slope: Floats, slots: Slots, fit: RegressionFit) -> str:
         if name is None
         else f"Against {name} = {fit.baselines[name]}, {term}"
     )
-    return f"{cause} goes with a change of {slope.sum():+.4g} in the total weight. The largest change is {value:+.4g}, at {where}."
+    return (
+        f"{cause} goes with a change of {slope.sum():+.4g} in the total weight. The largest change "
+        f"is {value:+.4g}, at {where}."
+    )
 
 
 def regression_report(
@@ -221,6 +229,12 @@ def regression_report(
 
         model = GraphRegression(**options)._adopt(vars(fit))
         model._encoding = encoding
+
+        def draw_walk(name: Hashable, plot: Any, axes: Any) -> None:
+            plot.walk(
+                model, covariates, name, coordinates=plot.layout(slots.graph(fit.mean)), axes=axes
+            )
+
         made = _files(population, fit, slots, model)
         terms = ("term", ["intercept", *fit.coef_names])
         made.tables = {
@@ -236,7 +250,11 @@ def regression_report(
         made.graphs["mean"] = slots.graph(fit.mean)
         chance = ", and realigning the nodes can explain a little by chance" * bool(fit.n_iter)
         made.findings.append(
-            f"The covariates explain {fit.r2:.1%} of the variation among the {len(population):,} graphs. This is no test of significance{chance}."
+            (
+                f"The covariates explain {fit.r2:.1%} of the variation among the "
+                f"{len(population):,} "
+                f"graphs. This is no test of significance{chance}."
+            )
             if fit.variance
             else "All graphs are equal, so there is no variation to explain."
         )
@@ -250,14 +268,12 @@ def regression_report(
         ):
             made.pictures.append(
                 Picture(
-                    f"The predicted graph along {name}, with any other covariates at their mean or baseline.",
-                    lambda plot, axes, name=name: plot.walk(
-                        model,
-                        covariates,
-                        name,
-                        coordinates=plot.layout(slots.graph(fit.mean)),
-                        axes=axes,
-                    ),  # type: ignore[misc]
+                    (
+                        f"The predicted graph along {name}, with any other covariates at their "
+                        "mean or "
+                        "baseline."
+                    ),
+                    partial(draw_walk, name),
                     panels=min(_WALK_STEPS, len(levels or range(_WALK_STEPS))),
                     size=(2.6, 2.8) if not levels or len(levels) > 2 else (4.6, 4),
                 )
@@ -277,7 +293,10 @@ def regression_report(
         **{name: value for name, value in options.items() if name != "categorical"},
     )
     return _report(
-        f"Regression of graphs on {', '.join(map(str, list(encoding.levels)[:3]))}{', …' * (len(encoding.levels) > 3)}",
+        (
+            f"Regression of graphs on {', '.join(map(str, list(encoding.levels)[:3]))}"
+            f"{', …' * (len(encoding.levels) > 3)}"
+        ),
         summary,
         fit,
         settings,

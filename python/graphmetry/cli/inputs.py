@@ -23,7 +23,7 @@ class Inputs:
     def __init__(self, options: dict[str, Any]) -> None:
         self.reading = Reading(**take(options, *TEXT))
         self._edges = take(options, *EDGES)
-        self._how = take(options, *dict.fromkeys(GRAPH + POPULATION))
+        self._how: dict[str, Any] = take(options, *dict.fromkeys(GRAPH + POPULATION))
 
     @property
     def notes(self) -> list[str]:
@@ -38,7 +38,7 @@ class Inputs:
         node_attributes: Source | None = None,
         roles: Source | None = None,
         single: bool = False,
-        **files: Source | None,
+        **files: Any,
     ) -> Population:
         reader = PopulationReader(self.reading, **(self._how | files), edges=dict(self._edges))
         parts = reader.read(source, single)
@@ -51,7 +51,9 @@ class Inputs:
     def array(self, source: Source) -> Any:
         """Numbers or labels without names."""
         if source.suffix not in ARRAYS:
-            frame = self.table(source)
+            from ..files.signal_tables import load_frame
+
+            frame = load_frame(source, self.reading.for_other_files())
             return frame.to_numpy()[:, 0] if frame.shape[1] == 1 else frame.to_numpy()
         arrays = open_arrays(source)
         return (
@@ -60,26 +62,20 @@ class Inputs:
             else read_array(source)
         )
 
-    def table(self, source: Source, known: Any = None, header: int | None = None) -> Any:
-        """A DataFrame, or from a file of arrays an array."""
-        if source.suffix in ARRAYS:
-            return read_array(source)
-        from ..files.signal_tables import load_frame
-
-        return load_frame(source, replace(self.reading, header=header), known)
-
     def graph_and_table(
         self, graph: Source, table: Source, header: int | None, nodes_in_rows: bool
     ) -> tuple[Graph, Any]:
         """The table is turned, if need be, so that the nodes lie along the wanted axis."""
-        values = self.table(table, header=header)
-        if isinstance(values, np.ndarray):
-            return self.graph(graph), values
-        from ..files.signal_tables import by_node, labels_of
+        if table.suffix in ARRAYS:
+            return self.graph(graph), read_array(table)
+        from ..files.signal_tables import by_node, labels_of, to_frame
+        from ..files.tables import open_table
 
-        network = self.graph(graph, [*labels_of(values.columns), *labels_of(values.index)])
-        if network.node_names and not labels_of(values.columns):
-            values = self.table(table, network.node_names, header)
+        # Each helps to tell which cells of the other are names. The first look leaves no notes.
+        cells = open_table(table, replace(self.reading, header=header), keep_empty_rows=True)
+        glance = to_frame(replace(cells, reading=replace(cells.reading, notes=[])))
+        network = self.graph(graph, [*labels_of(glance.columns), *labels_of(glance.index)])
+        values = to_frame(cells, network.node_names or range(network.n_nodes))
         frame = by_node(values, network, table, self.reading, nodes_in_rows)
         return network, frame if nodes_in_rows else frame.T
 
@@ -116,7 +112,10 @@ def describe_labelling(populations: list[Population], matcher: str | None) -> di
     lists = [names for population in populations for names in population.node_names or [None]]
     if matcher == "identity":
         return {
-            "Nodes": f"labelled, and paired by {'name' if any(lists) else 'position'}; without --matcher identity they are matched"
+            "Nodes": (
+                f"labelled, and paired by {'name' if any(lists) else 'position'}; without "
+                "--matcher identity they are matched"
+            )
         }
     sets = [set(names or ()) for names in lists]
     everyone = set().union(*sets)
@@ -124,5 +123,8 @@ def describe_labelling(populations: list[Population], matcher: str | None) -> di
         return {}
     share = "all" if all(own == everyone for own in sets) else "most"
     return {
-        "Nodes": f"the graphs share {share} node names, but were treated as unlabelled; if a name always means the same node, add --matcher identity"
+        "Nodes": (
+            f"the graphs share {share} node names, but were treated as unlabelled; if a name "
+            "always means the same node, add --matcher identity"
+        )
     }

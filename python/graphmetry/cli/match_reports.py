@@ -42,7 +42,11 @@ def _overlay(a: Population, b: Population, found: Match) -> Picture:
         plot.difference(*laid, places, labels=labels[0], ax=axes[2]).set_title("B minus A")
 
     return Picture(
-        "Both graphs with matched nodes at the same places, and what remains different: blue where B is heavier, red where A is.",
+        (
+            "Both graphs with matched nodes at the same places, and what remains different: blue "
+            "where "
+            "B is heavier, red where A is."
+        ),
         draw,
         3,
         (3.3, 3.5),
@@ -74,7 +78,8 @@ def match_report(a: Population, b: Population, found: Match, matcher: str | None
             *((None, node) for node in found.unmatched_b),
         ]
         finding = (
-            f"With {counted(len(found.pairs), 'pair')} of nodes laid over each other, the graphs are {summary['Distance']} apart. "
+            f"With {counted(len(found.pairs), 'pair')} of nodes laid over each other, the graphs "
+            f"are {summary['Distance']} apart. "
             "That is the root of the summed squared differences of their weights."
         )
         table = [(side, [row[k] for row in rows]) for k, side in enumerate("ab")]
@@ -101,7 +106,8 @@ def distances_report(populations: list[Population], matrix: Floats, matcher: str
     values = matrix[counted_once]
     if values.size:
         summary["Distances"] = (
-            f"{values.size:,} from {values.min():.6g} to {values.max():.6g}, with median {np.median(values):.6g}"
+            f"{values.size:,} from {values.min():.6g} to {values.max():.6g}, with median "
+            f"{np.median(values):.6g}"
         )
 
     def draw(_: Any, axes: Any) -> None:

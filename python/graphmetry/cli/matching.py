@@ -89,8 +89,8 @@ def distances(graphs: Source, others: Source | None = None, **options: Any) -> R
     from .match_reports import distances_report
 
     inputs = Inputs(options)
-    own = take(options, "node_attributes", "roles")
-    other = {
+    own: dict[str, Any] = take(options, "node_attributes", "roles")
+    other: dict[str, Any] = {
         name.removeprefix("other_"): value
         for name, value in take(
             options, "other_nodes", "other_node_attributes", "other_roles"
@@ -100,7 +100,7 @@ def distances(graphs: Source, others: Source | None = None, **options: Any) -> R
         raise click.UsageError("the options --other-… need OTHERS")
     populations = [inputs.population(graphs, **own)]
     if others is not None:
-        populations.append(inputs.population(others, **({"roles": own.get("roles")} | other)))
+        populations.append(inputs.population(others, **(take(own, "roles") | other)))
     matrix = pairwise_distances(*populations, **options)
     return distances_report(populations, matrix, options.get("matcher")).having_read(inputs.notes)
 

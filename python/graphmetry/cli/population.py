@@ -46,8 +46,9 @@ def mean(
 ) -> Report:
     """Find the typical graph of a population.
 
-    GRAPHS is a long table of edges, a folder or workbook with a graph in each file or sheet, a table of
-    triangles, an array (.npy, .npz, .mat) or a TU collection. FILE::NAME picks a sheet or variable.
+    GRAPHS is a long table of edges, a folder or workbook with a graph in each file or sheet, a
+    table of triangles, an array (.npy, .npz, .mat) or a TU collection. FILE::NAME picks a sheet or
+    variable.
     """
     from .._fits import fit_mean
     from .._sample import sample_of
@@ -83,7 +84,8 @@ def _chosen_covariates(
     for name, values in columns.items() if not use else ():
         if isinstance(values, list) and len(set(values)) in (1, len(values)) and len(columns) > 1:
             notes.append(
-                f"{name!r} is no covariate, since its text is the same for all graphs, or different for each"
+                f"{name!r} is no covariate, since its text is the same for all graphs, or "
+                "different for each"
             )
         else:
             chosen.append(name)
@@ -95,7 +97,8 @@ def _chosen_covariates(
             if value is None or value != value
         ]:
             raise ValueError(
-                f"covariate {name!r} is missing for graph {listed(lacking)}; fill it in, or choose others with --use"
+                f"covariate {name!r} is missing for graph {listed(lacking)}; fill it in, or choose "
+                "others with --use"
             )
     notes.append(
         f"covariates: {listed(chosen)}" + " (see the option use)" * (len(chosen) > 1 and not use)

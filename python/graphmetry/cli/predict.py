@@ -37,8 +37,9 @@ def predict(
 ) -> Report:
     """Apply a saved model to new data.
 
-    MODEL is the model.gm of `regress`, for which DATA is a table of covariates, or that of `mean`, for
-    which DATA is graphs to lay over it. Give those the options that the model's graphs were read with.
+    MODEL is the model.gm of `regress`, for which DATA is a table of covariates, or that of `mean`,
+    for which DATA is graphs to lay over it. Give those the options that the model's graphs were
+    read with.
     """
     from ..estimators import FrechetMean, GraphRegression
     from ..files.models import load
@@ -71,10 +72,13 @@ def _covariates(
     levels = model._encoding.levels
     rows = None
     if data is None:
-        given: dict[str, Any] = {
-            name.strip(): values.split(",")
-            for name, _, values in (text.partition("=") for text in at)
-        }
+        given: dict[str, Any] = {}
+        for name, _, text in (option.partition("=") for option in at):
+            if find([name.strip()], levels)[0] < 0:
+                raise ValueError(
+                    f"--at names {name!r}, but the model's covariates are {listed(levels)}"
+                )
+            given.setdefault(name.strip(), []).extend(text.split(","))
         count = max(map(len, given.values()))
         given = {
             name: values * count if len(values) == 1 else values for name, values in given.items()
@@ -83,7 +87,7 @@ def _covariates(
         given, rows = load_covariates(data, inputs.reading, None, None, keep=list(map(str, levels)))
         if list(given) == [f"x{k}" for k in range(len(levels))]:
             given = dict(zip(map(str, levels), given.values(), strict=True))
-    columns = {}
+    columns: dict[Any, Any] = {}
     for (name, own), place in zip(levels.items(), find(levels, given), strict=True):
         if place < 0:
             raise ValueError(f"the model needs the covariate {name!r}; got {listed(given)}")
@@ -107,7 +111,10 @@ def _predict(model: Any, covariates: dict[Any, Any], rows: Any) -> Report:
     from .fit_reports import Slots
     from .report import Files, Picture, Report, long_form
 
-    graphs, slots = model.predict(covariates), Slots(model.slot_names_)
+    graphs, slots = (
+        model.predict(covariates),
+        Slots(model.slot_names_, model.layer_names_, model.attribute_names_),
+    )
     titles = [
         ", ".join(
             f"{name} = {values[k]:.6g}" if isinstance(values[k], float) else f"{name} = {values[k]}"
@@ -135,7 +142,11 @@ def _predict(model: Any, covariates: dict[Any, Any], rows: Any) -> Report:
                 values["node_predictions"], ("graph", rows), *slots.node_axes()
             )
         made.findings = [
-            f"The regression predicts {summary['Predicted']}, with the nodes in the order of its slots. It is linear, so a weight may come out below 0."
+            (
+                f"The regression predicts {summary['Predicted']}, with the nodes in the order of "
+                "its "
+                "slots. It is linear, so a weight may come out below 0."
+            )
         ]
         drawn = [slots.graph(graph) for graph in graphs[:_DRAWN]]
         made.pictures = [
@@ -162,9 +173,12 @@ def _align(model: Any, population: Any) -> Report:
     matches = model._match(model._mean_graph(), sample_of(population))
     distances, laid = np.array([found.distance for found in matches]), model.transform(population)
     slots = Slots(
-        model.slot_names_ if laid.shape[1] == len(model.mean_) else None, population.layer_names
+        model.slot_names_ if laid.shape[1] == len(model.mean_) else None, model.layer_names_
     )
-    typical = f"median {np.median(distances):.6g}, against {np.median(model.distances_):.6g} for the graphs that the mean was fitted to"
+    typical = (
+        f"median {np.median(distances):.6g}, against {np.median(model.distances_):.6g} for the "
+        "graphs that the mean was fitted to"
+    )
 
     def files() -> Files:
         names = ("graph", population.names)

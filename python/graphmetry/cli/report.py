@@ -56,7 +56,7 @@ class Report:
 def long_form(
     array: NDArray[Any], *axes: tuple[str, Sequence[Any] | None], value: str = "value"
 ) -> list[tuple[Any, Any]]:
-    """A row for each entry, with a column for each axis: its heading, and its labels unless it counts."""
+    """A row for each entry. An axis is given by its heading, and its labels unless it counts."""
     places = np.indices(array.shape).reshape(array.ndim, -1)
     columns = [
         (title, at if labels is None else np.fromiter(labels, dtype=object)[at])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -81,7 +82,8 @@ def filter_report(
     }
     if values.shape == given.shape and missing < given.size:
         summary["Change"] = (
-            f"{np.sqrt(np.nanmean((values - given) ** 2)):.4g} (root mean square over the given values)"
+            f"{np.sqrt(np.nanmean((values - given) ** 2)):.4g} (root mean square over the given "
+            "values)"
         )
     nodes = _labels(signals, 0) or graph.node_names
 
@@ -96,7 +98,8 @@ def filter_report(
         )
         made = Files({"values": table}, {"values": values}, model=response)
         made.findings.append(
-            f"A filter was applied to {counted(count, 'signal')} on {counted(graph.n_nodes, 'node')}: {method}."
+            f"A filter was applied to {counted(count, 'signal')} on "
+            f"{counted(graph.n_nodes, 'node')}: {method}."
         )
         if "Change" in summary:
             made.findings.append(
@@ -109,7 +112,10 @@ def filter_report(
                 _before_and_after(graph, given.reshape(graph.n_nodes, -1)[:, 0], columns[:, 0])
             )
         if response is not None:
-            caption = "How much of each frequency passes. Low eigenvalues are the patterns that vary slowly over the graph."
+            caption = (
+                "How much of each frequency passes. Low eigenvalues are the patterns that vary "
+                "slowly over the graph."
+            )
             made.pictures.append(
                 Picture(
                     caption,
@@ -128,20 +134,28 @@ def filter_report(
     )
 
 
+def _draw_series(filled: Imputed, node: Any, plot: Any, axes: Any) -> None:
+    plot.series(filled, node, ax=axes[0])
+
+
 def impute_report(graph: Graph, readings: Any, filled: Imputed) -> Report:
     gaps = np.isnan(as_floats(readings, "the table"))
     values, std = np.asarray(filled.values), np.asarray(filled.std)
     times, nodes = _labels(readings, 0), _labels(readings, 1) or graph.node_names
     summary = {
         "Graph": _describe(graph),
-        "Table": f"{counted(len(gaps), 'time')}; {counted(int(gaps.sum()), 'value')} missing; {counted(int(gaps.all(0).sum()), 'node')} without any",
+        "Table": (
+            f"{counted(len(gaps), 'time')}; {counted(int(gaps.sum()), 'value')} missing; "
+            f"{counted(int(gaps.all(0).sum()), 'node')} without any"
+        ),
     }
     if validated := np.isfinite(filled.validation_rmse):
         summary["Couplings"] = (
             f"{filled.value_coupling:.3g} for values, {filled.change_coupling:.3g} for changes"
         )
         summary["Accuracy"] = (
-            f"{filled.validation_rmse:.4g} (root mean square error on readings hidden like the gaps)"
+            f"{filled.validation_rmse:.4g} (root mean square error on readings hidden like the "
+            "gaps)"
         )
 
     def files() -> Files:
@@ -158,13 +172,18 @@ def impute_report(graph: Graph, readings: Any, filled: Imputed) -> Report:
             {"values": table, "filled": wide}, {"values": values, "std": std}, model=filled
         )
         made.findings.append(
-            f"{gaps.sum():,} of the {gaps.size:,} values were missing. Each was estimated from its sensor's readings before and after, and from its neighbours'."
+            (
+                f"{gaps.sum():,} of the {gaps.size:,} values were missing. Each was estimated from "
+                "its "
+                "sensor's readings before and after, and from its neighbours'."
+            )
             if gaps.any()
             else "No value was missing, so the table is unchanged."
         )
         if validated:
             made.findings.append(
-                f"Readings that were hidden in the same pattern came back with an error of {filled.validation_rmse:.3g}. "
+                "Readings that were hidden in the same pattern came back with an error of "
+                f"{filled.validation_rmse:.3g}. "
                 "A value plus or minus 1.645 times its std should hold the truth nine times in ten."
             )
         # The two nodes with the most gaps, and a middling one.
@@ -177,14 +196,17 @@ def impute_report(graph: Graph, readings: Any, filled: Imputed) -> Report:
             ranked[k] for k in (0, min(1, len(ranked) - 1), len(ranked) // 2)
         ):
             name = filled.values.columns[node] if is_table(filled.values) else node
-            caption = f"Node {nodes[node] if nodes else node}, with {counted(int(gaps[:, node].sum()), 'missing value')}."
+            caption = (
+                f"Node {nodes[node] if nodes else node}, with "
+                f"{counted(int(gaps[:, node].sum()), 'missing value')}."
+            )
             made.pictures.append(
                 Picture(
                     caption,
-                    lambda plot, axes, name=name: plot.series(filled, name, ax=axes[0]),
+                    partial(_draw_series, filled, name),
                     size=(9.4, 2.3),
                 )
-            )  # type: ignore[misc]
+            )
         if _can_be_drawn(graph):
             made.pictures.append(
                 Picture(

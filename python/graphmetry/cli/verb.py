@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
-class _File(click.ParamType):
+class _File(click.ParamType):  # type: ignore[type-arg, unused-ignore]
     name = "file"
 
     def convert(

@@ -1,1 +1,1 @@
-"""Reading users' files and writing results. Libraries do the parsing; this decides what was meant."""
+"""Users' files. Libraries do the parsing; this package decides what was meant."""

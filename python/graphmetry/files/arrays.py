@@ -86,7 +86,7 @@ def choose_array(
 
 
 def is_square(value: Any) -> bool:
-    shape = getattr(value, "shape", ())
+    shape: tuple[int, ...] = getattr(value, "shape", ())
     return len(shape) == 2 and shape[0] == shape[1] > 1
 
 

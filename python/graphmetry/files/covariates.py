@@ -10,7 +10,7 @@ import numpy as np
 
 from . import headings, names
 from .edge_lists import Column
-from .node_tables import coordinate_columns, name_column
+from .node_tables import coordinate_columns, name_column, with_text_headings
 from .parts import Parts
 from .reading import counted, listed
 from .table import Table
@@ -26,6 +26,10 @@ def column_values(table: Table, column: int) -> Any:
             else values
         )
     filled = np.flatnonzero(list(map(bool, table.cells(column))))
+    if "NA" in table.cells(column):
+        table.note(
+            f'"NA" in {table.title(column)} is taken as a category; leave a missing value blank'
+        )
     labels = dict(zip(filled.tolist(), table.take(filled).categories(column), strict=True))
     return [labels.get(row) for row in range(len(table))]
 
@@ -64,12 +68,20 @@ def read_covariates(
         if table.width > 1
         else None
     )
+    if (
+        naming is not None
+        and graph_names is None
+        and table.key(naming) not in usual
+        and not str(table.key(naming)).endswith("id")
+    ):
+        naming = None
     if naming is not None and graph_names is not None:
         rows = _rows_of(table, naming, graph_names)
         if rows.min() < 0:
             missing = [name for name, row in zip(graph_names, rows, strict=True) if row < 0]
             raise ValueError(
-                f"{table.source} has no row for graph {listed(missing)}; its column {table.title(naming)} has "
+                f"{table.source} has no row for graph {listed(missing)}; its column "
+                f"{table.title(naming)} has "
                 f"{listed(table.labels(naming))}. Without such a column, rows are joined in order"
             )
         spare = f"; {counted(len(table) - len(rows), 'row')} of other graphs not used" * (
@@ -118,12 +130,19 @@ def days_of(graph_names: list[Hashable]) -> Any:
 def add_node_table(
     parts: Parts, table: Table, role: Column | None, attributes: Sequence[Column] | None
 ) -> None:
-    """Roles, attributes and coordinates. With a column of graphs, it also adds nodes without edges."""
-    table = _with_headings(table, None)
+    """Roles, attributes and coordinates; and with a column of graphs, nodes without edges."""
+    known = list(dict.fromkeys(name for graph in parts.node_names or () for name in graph or ()))
+    table = with_text_headings(table, known)
     places, _ = coordinate_columns(table)
     roles = table.find(headings.ROLE, role)
     grouping = table.find(headings.GRAPH | headings.TIME)
-    known = list(dict.fromkeys(name for graph in parts.node_names or () for name in graph or ()))
+    # In an atlas, "network" says what a region belongs to, not which graph it is in.
+    if (
+        grouping is not None
+        and not table.is_numeric(grouping)
+        and names.find(table.cells(grouping), parts.names or []).max() < 0
+    ):
+        grouping = None
     naming = name_column(table, known, headings.NODE, [grouping, roles, *places])
     if attributes is None:
         taken = [grouping, naming, roles, *places]
@@ -142,7 +161,8 @@ def add_node_table(
         found = names.find(parts.names or np.arange(count) + (labels[0] == 1), labels)
         if found.min() < 0:
             raise ValueError(
-                f"{table.source} has no row for graph {(parts.names or range(count))[found.argmin()]!r}"
+                f"{table.source} has no row for graph "
+                f"{(parts.names or range(count))[found.argmin()]!r}"
             )
         by_code = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
         groups = [by_code[code] for code in found]
@@ -156,6 +176,12 @@ def add_node_table(
         for k, group in enumerate(groups)
     ]
     parts.node_names = node_names if all_names is not None or parts.node_names else None
+
+    if (spare := len(table) - len(np.unique(np.concatenate(rows)))) and grouping is None:
+        table.note(
+            f"{counted(spare, 'row')} of nodes that no graph has; to add such nodes, give a column "
+            "of graphs"
+        )
 
     def per_graph(values: Any) -> list[Any]:
         return [values[own] for own in rows]
@@ -202,7 +228,8 @@ def _join_nodes(
     if labels is None or node_names[k] is None:
         if len(group) != size:
             raise ValueError(
-                f"{table.source} has {counted(len(group), 'row')} for the {size} nodes of graph {graph!r}"
+                f"{table.source} has {counted(len(group), 'row')} for the {size} nodes of graph "
+                f"{graph!r}"
             )
         if labels is not None and set(labels) in (set(range(size)), set(range(1, size + 1))):
             group, labels = group[np.argsort(labels)], sorted(labels)
@@ -211,7 +238,8 @@ def _join_nodes(
     found = names.find(node_names[k], labels)
     if found.min(initial=0) < 0:
         raise ValueError(
-            f"{table.source} has no row for node {node_names[k][found.argmin()]!r} of graph {graph!r}"
+            f"{table.source} has no row for node {node_names[k][found.argmin()]!r} of graph "
+            f"{graph!r}"
         )
     extra = np.setdiff1d(np.arange(len(group)), found) if adds else found[:0]
     if len(extra):

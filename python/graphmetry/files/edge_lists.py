@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -13,7 +13,7 @@ from .._arrays import Floats
 from .._edges import Nodes
 from .._options import fill
 from . import headings
-from .reading import listed
+from .reading import folded, listed
 from .table import Table
 
 Column: TypeAlias = str | int
@@ -57,18 +57,20 @@ def end_columns(
     """By heading, or else by place."""
     source = table.find(headings.SOURCE, options.source, other_than)
     target = table.find(headings.TARGET, options.target, [*other_than, source])
+    if source is None and target is None:
+        perhaps = [table.find(usual, None, other_than) for usual in headings.PERHAPS_ENDS]
+        source, target = perhaps if None not in perhaps else (None, None)
     if source is None or target is None:
-        # pandas and R begin with a column of row numbers.
-        free = [
-            c
-            for c in range(table.width)
-            if c not in (*other_than, source, target) and table.key(c) != ""
-        ]
+        free = [c for c in range(table.width) if c not in (*other_than, source, target)]
+        # A column of row numbers is no end, unless there are too few without it.
+        proper = [c for c in free if table.key(c) not in headings.COUNTER]
+        free = proper if len(proper) >= (source is None) + (target is None) else free
         source = free.pop(0) if source is None and free else source
         target = free.pop(0) if target is None and free else target
     if source is None or target is None or source == target:
         raise ValueError(
-            f"{table.source} has no two columns for the ends of edges; see the options source, target and delimiter"
+            f"{table.source} has no two columns for the ends of edges; see the options source, "
+            "target and delimiter"
         )
     return [source, target]
 
@@ -85,6 +87,23 @@ def weight_columns(table: Table, options: EdgeOptions, used: Sequence[int | None
         for c in range(table.width)
         if c not in used and table.key(c) not in headings.COUNTER and table.is_numeric(c)
     ]
+
+
+def with_declared_direction(table: Table, options: EdgeOptions) -> EdgeOptions:
+    """Gephi says "Directed" or "Undirected" in a column of its own."""
+    column = table.find({"type"})
+    if column is None or options.directed is not None:
+        return options
+    kinds = set(map(folded, table.columns[column].unique().to_pylist()))
+    if kinds == {"directed", "undirected"}:
+        raise ValueError(
+            f"{table.source} mixes directed and undirected edges; set the option directed"
+        )
+    return (
+        replace(options, directed="directed" in kinds)
+        if kinds <= {"directed", "undirected"}
+        else options
+    )
 
 
 def describe_columns(table: Table, ends: Sequence[int], weights: Sequence[int]) -> str:
@@ -122,7 +141,8 @@ class EdgeRows:
                 raise
         first, second = self._repeat(weights, undirected=listing.directed is False)
         raise ValueError(
-            f"{self.where(second)} repeats the edge of {self.where(first).rpartition(', ')[2]}; set the option "
+            f"{self.where(second)} repeats the edge of {self.where(first).rpartition(', ')[2]}; "
+            "set the option "
             'repeats to "sum" or "max"'
         )
 
@@ -146,4 +166,7 @@ def describe_direction(directed: bool, options: EdgeOptions) -> str:
         return "directed" if directed else "undirected"
     if directed:
         return "directed, since some edges differ from their reverse (see the option directed)"
-    return "undirected, since each edge is listed once, or alike in both directions (see the option directed)"
+    return (
+        "undirected, since each edge is listed once, or alike in both directions (see the option "
+        "directed)"
+    )

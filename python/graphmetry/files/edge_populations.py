@@ -10,6 +10,7 @@ import numpy as np
 
 from .. import _core
 from .._arrays import Floats, Integers
+from .._edges import Nodes
 from . import headings
 from .covariates import column_values
 from .edge_lists import (
@@ -21,6 +22,7 @@ from .edge_lists import (
     end_columns,
     settle_header,
     weight_columns,
+    with_declared_direction,
 )
 from .parts import Parts, check_dense
 from .reading import Reading, counted, listed
@@ -71,12 +73,15 @@ def graph_column(table: Table, options: EdgeOptions, wanted: Column | None) -> i
     found = table.find(headings.TIME, None, ends) if found is None else found
     if found is not None or table.width < 3:
         return found
-    first = next(c for c in range(table.width) if table.key(c) != "")
+    counts_rows = table.key(0) in headings.COUNTER - {"id"} or (
+        table.key(0) == "id" and table.width > 4 and len(table.columns[0].unique()) == len(table)
+    )
+    first = int(counts_rows)
     return None if first in ends or table.key(first) in headings.WEIGHT else first
 
 
 def _constant_columns(
-    table: Table, graphs: Integers, firsts: Integers, columns: list[int]
+    table: Table, graphs: Nodes, firsts: Integers, columns: list[int]
 ) -> list[int]:
     """Those with one value throughout each graph, but not in all."""
 
@@ -94,6 +99,7 @@ def _constant_columns(
 
 def from_long_table(table: Table, options: EdgeOptions, wanted: Column | None) -> Parts:
     table = settle_header(table, options)
+    options = with_declared_direction(table, options)
     grouping = graph_column(table, options, wanted)
     if grouping is None:
         raise ValueError(
@@ -129,11 +135,13 @@ def from_long_table(table: Table, options: EdgeOptions, wanted: Column | None) -
     labels = np.array(found, dtype=object)[keys % len(found)]
 
     table.note(
-        f"{counted(len(table), 'row')}, a graph for each {table.title(grouping)}; {describe_columns(table, ends, weights)}; {describe_direction(directed, options)}"
+        f"{counted(len(table), 'row')}, a graph for each {table.title(grouping)}; "
+        f"{describe_columns(table, ends, weights)}; {describe_direction(directed, options)}"
     )
     if constant:
         table.note(
-            f"covariates, since they are constant in each graph: {listed(map(table.title, constant))}"
+            "covariates, since they are constant in each graph: "
+            f"{listed(map(table.title, constant))}"
         )
     table.note_unused([grouping, *ends, *weights, *constant], "weights")
     return Parts(
@@ -176,6 +184,7 @@ def from_edge_tables(
             if unique and not given.is_numeric(0)
             else settle_header(given, options)
         )
+        options = with_declared_direction(table, options)
         columns = end_columns(table, options)
         weights = weight_columns(table, options, columns)
         codes, found = table.encode(columns)
@@ -191,7 +200,8 @@ def from_edge_tables(
             table.note_unused([*columns, *weights], "weights")
         elif len(layers) != len(layer_names) or (len(layers) > 1 and layers != layer_names):
             raise ValueError(
-                f"{table.source} has the weights {listed(layers) or 'none'}, but {used[0].source} has {listed(layer_names) or 'none'}; see the option weights"
+                f"{table.source} has the weights {listed(layers) or 'none'}, but {used[0].source} "
+                f"has {listed(layer_names) or 'none'}; see the option weights"
             )
     starts = np.cumsum([0, *map(len, used)])
 
@@ -207,7 +217,8 @@ def from_edge_tables(
         options,
     )
     reading.note(
-        f"{counted(len(tables), 'list')} of {' or '.join(descriptions)}; {describe_direction(directed, options)}"
+        f"{counted(len(tables), 'list')} of {' or '.join(descriptions)}; "
+        f"{describe_direction(directed, options)}"
     )
     return Parts(
         dense, names, node_names, layer_names=layer_names if len(layer_names) > 1 else None

@@ -88,7 +88,8 @@ class GraphReader:
         shape = np.shape(array)
         if len(shape) != 2 or shape[0] != shape[1]:
             raise ValueError(
-                f'{source} is not square: its shape is {shape}; set the option layout to "edges" or "points" if it holds those'
+                f'{source} is not square: its shape is {shape}; set the option layout to "edges" '
+                'or "points" if it holds those'
             )
         return self._graph(array)
 
@@ -119,12 +120,13 @@ class GraphReader:
             matrix = is_matrix(table)
             if matrix is None:
                 raise ValueError(
-                    f'{source} may be a matrix or a list of edges; set the option layout to "matrix" or "edges"'
+                    f"{source} may be a matrix or a list of edges; set the option layout to "
+                    '"matrix" or "edges"'
                 )
             placed = coordinate_columns(table)[0] and not headings.name_edges(table.header or [])
             layout = (
                 "points"
-                if placed and not (matrix and table.width > len(table))
+                if placed and not (matrix and (table.width > len(table) or table.width > 8))
                 else "matrix"
                 if matrix
                 else "edges"
@@ -146,15 +148,18 @@ class GraphReader:
             end_columns,
             settle_header,
             weight_columns,
+            with_declared_direction,
         )
 
         options = EdgeOptions(**self.edges)
         table = settle_header(table, options)
+        options = with_declared_direction(table, options)
         ends = end_columns(table, options)
         weights = weight_columns(table, options, ends)
         if len(weights) > 1:
             raise ValueError(
-                f"{table.source} has {counted(len(table), 'row')} and several columns of numbers, {listed(map(table.title, weights))}; "
+                f"{table.source} has {counted(len(table), 'row')} and several columns of numbers, "
+                f"{listed(map(table.title, weights))}; "
                 'if it lists edges, set the option weights to one of them or to "none"; '
                 "a matrix must have as many rows as columns"
             )
@@ -208,22 +213,26 @@ class GraphReader:
     def _with_nodes(self, graph: Graph, source: Source) -> Graph:
         """In the table's order, with its further nodes and its coordinates."""
         from . import headings, names
-        from .node_tables import coordinate_columns, name_column
+        from .node_tables import coordinate_columns, name_column, with_text_headings
         from .tables import open_table
 
         table = open_table(source, self.reading.for_other_files())
         columns, _ = coordinate_columns(table)
         own = graph.node_names or range(graph.n_nodes)
+        table = with_text_headings(table, own)
         naming = name_column(table, graph.node_names or self.known or own, headings.NODE, columns)
-        labels = list(range(len(table))) if naming is None else table.unique_labels(naming)
-        places = names.find(own, labels)
+        labels: Any = list(range(len(table))) if naming is None else table.unique_labels(naming)
+        # Nodes without names may be counted from 1.
+        from_one = graph.node_names is None and set(labels) == set(range(1, graph.n_nodes + 1))
+        places = names.find(range(1, graph.n_nodes + 1) if from_one else own, labels)
         if naming is None or (graph.node_names is None and places.min() < 0):
             if len(table) != graph.n_nodes:
                 raise ValueError(
-                    f"{source} has {counted(len(table), 'row')} for {counted(graph.n_nodes, 'node')}, and no column of their names"
+                    f"{source} has {counted(len(table), 'row')} for "
+                    f"{counted(graph.n_nodes, 'node')}, and no column of their names"
                 )
             table.note("its rows are the nodes in order")
-            places, labels = np.arange(len(table)), graph.node_names or labels
+            places, labels = np.arange(len(table), dtype=np.int32), graph.node_names or labels
         elif places.min() < 0:
             raise ValueError(f"{source} has no row for node {own[places.argmin()]!r}")
         coordinates = as_floats(table.numbers(columns), "coordinates") if columns else None

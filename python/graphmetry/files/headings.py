@@ -9,10 +9,10 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-SOURCE = _words("source src from origin sender passer fromnode sourcenode node1 nodea u start")
-TARGET = _words(
-    "target dst dest to destination receiver recipient tonode targetnode node2 nodeb v end"
-)
+SOURCE = _words("source src from origin sender passer fromnode sourcenode node1 nodea")
+TARGET = _words("target dst dest to destination receiver recipient tonode targetnode node2 nodeb")
+# These are as likely to be times, or the names of nodes.
+PERHAPS_ENDS = [_words("u start"), _words("v end")]
 WEIGHT = _words("weight weights w edgeweight")
 NODE = _words("node vertex sensor station player region name id label")
 GRAPH = _words("graph network subject participant sample session match game")
@@ -34,5 +34,4 @@ def key(heading: str) -> str:
 
 def name_edges(cells: list[str]) -> bool:
     keys = set(map(key, cells))
-    # These are also likely names of nodes.
-    return bool(keys & (SOURCE - {"u"}) and keys & TARGET) or {"u", "v", "weight"} <= keys
+    return bool(keys & SOURCE and keys & TARGET)

@@ -33,9 +33,32 @@ def _filled(cells: list[str]) -> list[str]:
     return [cell for cell in cells if cell]
 
 
+def _counts_columns(row: list[str], below: list[list[str]]) -> bool:
+    """As pandas and R write: a blank corner above row labels, or 0, 1, ... above words."""
+    labels = [cells[0] for cells in below]
+    if row[0]:
+        return (
+            row == list(map(str, range(len(row))))
+            and len(row) > 1
+            and any(
+                not is_blank(cell) and not looks_numeric(cell) for cells in below for cell in cells
+            )
+        )
+    numbered = labels in ([str(k + start) for k in range(len(labels))] for start in (0, 1))
+    worded = all(labels) and not any(map(looks_numeric, labels))
+    return (
+        len(row) > 1
+        and all(row[1:])
+        and (numbered or worded)
+        and all(cell.isdecimal() or not looks_numeric(cell) for cell in row[1:])
+    )
+
+
 def _heads(row: list[str], below: list[list[str]]) -> bool:
     """Whether it has words where the rows below have numbers, or a blank corner above labels."""
     if headings.name_edges(row):
+        return True
+    if below and _counts_columns(row, below):
         return True
     # The other headings may be numbers, such as those of stations.
     first = headings.key(row[0])
@@ -51,7 +74,8 @@ def _heads(row: list[str], below: list[list[str]]) -> bool:
             cells[column] for cells in below if column < len(cells) and not is_blank(cells[column])
         ]
         numeric = bool(values) and 2 * sum(map(looks_numeric, values)) > len(values)
-        # A lone word among whole numbers may be a name like them, but then it is seldom beside numbers.
+        # A lone word among whole numbers may be a name like them, but then it is seldom beside
+        # numbers.
         if numeric and not is_blank(cell) and not looks_numeric(cell):
             return not any(cell in cells for cells in below) or len(row) > 3
     return False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable
 
 import numpy as np
@@ -38,12 +39,13 @@ def is_matrix(table: Table) -> bool | None:
         return False
     labelled = table.width == len(table) + 1
     if labelled and table.header is not None:
-        return bool(
-            (
-                names.find(names.as_names(table.cells(0)), names.as_names(table.header[1:])) >= 0
-            ).mean()
-            > 0.5
-        ) or (table.width > 4 and not headings.name_edges(table.header))
+        matched = (
+            names.find(names.as_names(table.cells(0)), names.as_names(table.header[1:])) >= 0
+        ).mean() > 0.5
+        from_r = all(re.fullmatch(r"[VX]\d+", heading) for heading in table.header[1:])
+        return (
+            bool(matched) or from_r or (table.width > 4 and not headings.name_edges(table.header))
+        )
     if table.width not in (len(table), len(table) + 1) or not all(
         map(table.is_numeric, range(labelled, min(table.width, 4)))
     ):
@@ -55,6 +57,11 @@ def is_matrix(table: Table) -> bool | None:
     values = table.numbers(range(table.width), missing=True)
     # As edges, the first two columns would be whole numbers.
     return True if np.array_equal(values, values.T) or (values[:, :2] % 1 != 0).any() else None
+
+
+def _as_r_heading(name: Hashable) -> str:
+    """R turns "New York" into "New.York", and "7" into "X7"."""
+    return re.sub(r"^(?=[\d_])", "X", re.sub(r"[^\w.]", ".", str(name)))
 
 
 def read_matrix(table: Table) -> tuple[Floats, list[Hashable] | None]:
@@ -70,13 +77,19 @@ def read_matrix(table: Table) -> tuple[Floats, list[Hashable] | None]:
     columns = names.as_names(table.header[labelled:]) if table.header else None
     if rows and columns:
         places = names.find(rows, columns)
-        # R puts a letter before a heading that is a number, and calls nameless columns V1, V2, ...
-        if places.max() >= 0 or not all(str(name)[:1] in "XV" for name in columns):
-            if places.min() < 0:
-                raise ValueError(
-                    f"{table.where(int(places.argmin()))}: no column is called {rows[places.argmin()]!r}"
-                )
+        if places.min() < 0:
+            places = np.maximum(places, names.find(map(_as_r_heading, rows), columns))
+        counting = rows in (list(range(len(rows))), list(range(1, len(rows) + 1)))
+        nameless = all(re.fullmatch(r"[VX]\d+", str(name)) for name in columns)
+        if places.min() >= 0:
             values = values[:, places]
+        elif counting and not nameless:
+            rows = None
+        elif not nameless:
+            raise ValueError(
+                f"{table.where(int(places.argmin()))}: no column is called "
+                f"{rows[places.argmin()]!r}"
+            )
     blank = np.isnan(values)
     if blank.any():
         apart = ~np.eye(len(values), dtype=bool)

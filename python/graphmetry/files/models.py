@@ -58,13 +58,14 @@ def _restore(kind: str, state: dict[str, Any]) -> Any:
 
 
 def save(model: Any, path: PathLike) -> None:
-    """Write a fitted estimator, a graph, a pyramid, a filter or a result to one file, usually `.gm`.
+    """Write a fitted estimator, graph, pyramid, filter or result to one file, usually `.gm`.
 
     Later releases will read it. A model that holds a Python function is refused.
     """
     if _state_of(model) is None:
         raise ValueError(
-            f"a {type(model).__name__} cannot be saved; these can: {', '.join(sorted(_KINDS.keys() - {'Encoding'}))}"
+            f"a {type(model).__name__} cannot be saved; these can: "
+            f"{', '.join(sorted(_KINDS.keys() - {'Encoding'}))}"
         )
     encoder = Encoder(_state_of)
     content = {
@@ -92,7 +93,8 @@ def load(path: PathLike) -> Any:
                 raise ValueError("it is another kind of file")
             if content["version"] > VERSION:
                 raise ValueError(
-                    f"it has format version {content['version']}, and this release reads up to {VERSION}; upgrade graphmetry"
+                    f"it has format version {content['version']}, and this release reads up to "
+                    f"{VERSION}; upgrade graphmetry"
                 )
 
             def array(number: int) -> Any:

@@ -17,6 +17,8 @@ from .numbers import convert, first_letters
 from .reading import folded, natural_key
 
 _WHOLE = re.compile(r"(0|-?[1-9]\d{0,17})(\.0+)?")
+# As NumPy and MATLAB write whole numbers.
+_EXPONENT = re.compile(r"\d\.\d{6,}e\+0?[01]\d")
 _MIDNIGHT = re.compile(r"(?<=^\d{4}-\d\d-\d\d)[ T]00:00(:00(\.0+)?)?$")
 _GUARD = re.compile(r"^'(?=\s*[-=+@])")
 
@@ -31,6 +33,8 @@ def as_names(cells: Iterable[str]) -> list[Any]:
     names = list(map(tidy, cells))
     if all(map(_WHOLE.fullmatch, names)):
         return [int(name.partition(".")[0]) for name in names]
+    if all(map(_EXPONENT.fullmatch, names)) and all(float(name).is_integer() for name in names):
+        return [int(float(name)) for name in names]
     days = [_MIDNIGHT.sub("", name) for name in names]
     return days if all(len(day) == 10 for day in days) else names
 
@@ -48,13 +52,13 @@ def encode(columns: Sequence[Any], sort: bool) -> tuple[list[Nodes], Sequence[Ha
 
     They are in natural order, or else in that of their first appearance.
     """
-    numbers = [
+    numbers: list[Any] = [
         convert(column, np.int32, _has_no_leading_zeros) if sort else None for column in columns
     ]
     if all(part is not None and len(part) and part.min() >= 0 for part in numbers):
         top = max(int(part.max()) for part in numbers)
         if top < 16 * sum(map(len, numbers)):
-            return numbers, _core.close_gaps(numbers, top + 1)
+            return numbers, _core.close_gaps(numbers, top + 1)  # type: ignore[return-value]
     text = pa.chunked_array(
         [chunk for c in columns for chunk in pc.cast(c, pa.string()).chunks], pa.string()
     )
@@ -68,24 +72,28 @@ def encode(columns: Sequence[Any], sort: bool) -> tuple[list[Nodes], Sequence[Ha
     return np.split(codes, np.cumsum([len(column) for column in columns])[:-1]), names
 
 
+def _loosely(name: str) -> str:
+    return name.lstrip("0") if name.isdecimal() else folded(name)
+
+
 def find(wanted: Iterable[Hashable], among: Iterable[Hashable]) -> Nodes:
-    """The place of each name, or -1. Case and spacing matter only where they tell names apart."""
+    """The place of each name, or -1. Case, spacing and leading zeros count only if they must."""
     exact = {str(name): place for place, name in enumerate(among)}
     names = [str(name) for name in wanted]
     places = [exact.get(name, -1) for name in names]
     if -1 in places:
         loose: dict[str, int] = {}
         for name, place in exact.items():
-            loose[folded(name)] = -1 if folded(name) in loose else place
+            loose[_loosely(name)] = -1 if _loosely(name) in loose else place
         places = [
-            loose.get(folded(name), -1) if place < 0 else place
+            loose.get(_loosely(name), -1) if place < 0 else place
             for name, place in zip(names, places, strict=True)
         ]
     return np.array(places, np.int32)
 
 
 def lookalikes(names: Sequence[Hashable]) -> dict[int, int]:
-    """The place of each name that differs from an earlier one only in case or spacing, with that one's."""
+    """Maps each name's place to that of an earlier one that differs only in case or spacing."""
     firsts: dict[str, int] = {}
     places = (firsts.setdefault(folded(name), k) for k, name in enumerate(names))
     return (

@@ -39,7 +39,8 @@ def read_network(source: Source, reading: Reading) -> Any:
             graph = nx.read_graphml(io.BytesIO(content))
     if repeats := graph.number_of_edges() - len(set(graph.edges())):
         reading.note(
-            f"{source.path.name}: of {counted(graph.number_of_edges(), 'edge')}, {repeats:,} repeat another; their weights are added"
+            f"{source.path.name}: of {counted(graph.number_of_edges(), 'edge')}, {repeats:,} "
+            "repeat another; their weights are added"
         )
     return graph
 
@@ -58,7 +59,8 @@ def weight_keys(
     for name in wanted or ():
         if folded(name) not in by_name and graph.number_of_edges():
             raise ValueError(
-                f"{source} has no numeric edge attribute {name!r}; it has {listed(sorted(numeric)) or 'none'}"
+                f"{source} has no numeric edge attribute {name!r}; it has "
+                f"{listed(sorted(numeric)) or 'none'}"
             )
     keys = (
         [by_name.get(folded(name), name) for name in wanted]

@@ -32,7 +32,7 @@ def is_blank(cell: str) -> bool:
 
 
 def first_letters(cells: Any) -> Any:
-    """The first byte of each cell of a text array, or 0. Arrow's own tests take several times longer."""
+    """The first byte of each text, or 0. Arrow's own tests take several times longer."""
     _, offsets, letters = cells.buffers()
     if not len(cells) or not letters:
         return np.zeros(len(cells), np.uint8)
@@ -43,7 +43,7 @@ def first_letters(cells: Any) -> Any:
 
 
 def convert(cells: Any, dtype: Any, check: Callable[[Any], bool] | None = None) -> Any:
-    """The cells as a NumPy array, on all threads; None unless each is a plain number that passes the check."""
+    """A NumPy array, made on all threads; None unless all cells are plain numbers that pass."""
     values = np.empty(len(cells), dtype)
     starts = np.cumsum([0, *map(len, cells.chunks)])
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -63,7 +63,8 @@ class Parts:
                 if graph.min(initial=0) < 0:
                     name = k if self.names is None else self.names[k]
                     raise ValueError(
-                        f"graph {name!r} has the weight {graph.min():g}; log1p is for weights from 0 on"
+                        f"graph {name!r} has the weight {graph.min():g}; log1p is for weights from "
+                        "0 on"
                     )
                 np.log1p(graph, out=graph)
             in_loops += float(np.vdot(graph[diagonal], graph[diagonal]))
@@ -77,7 +78,8 @@ class Parts:
             reading.note(", ".join(steps))
         if in_loops > 0.9 * total:
             reading.note(
-                f"loops make up {in_loops / total:.1%} of the squared weights, and so decide the result (see the options loops and log1p)"
+                f"loops make up {in_loops / total:.1%} of the squared weights, and so decide the "
+                "result (see the options loops and log1p)"
             )
 
     def to_population(self, reading: Reading) -> Population:
@@ -89,8 +91,11 @@ class Parts:
             node_attributes=self.node_attributes,
         )
         population.coordinates = self.coordinates
-        population.layer_names = self.layer_names
-        population.attribute_names = self.attribute_names
+        population._sample = replace(
+            population._sample,
+            layer_names=self.layer_names,
+            attribute_names=self.attribute_names or None,
+        )
         population._covariates = self.covariates
         population.notes = tuple(reading.notes)
         return population

@@ -74,7 +74,8 @@ class PopulationReader:
             self.attributes and parts.node_attributes is None
         ):
             raise ValueError(
-                "the options role and attributes name columns of a table of nodes; give one with the option nodes"
+                "the options role and attributes name columns of a table of nodes; give one with "
+                "the option nodes"
             )
         self._add_covariates(parts)
         return parts
@@ -176,7 +177,8 @@ class PopulationReader:
         stems = [member.stem for member in members]
         if len(set(stems)) < len(stems):
             raise ValueError(
-                f"several files are called {next(s for s in stems if stems.count(s) > 1)!r}; keep one of them"
+                f"several files are called {next(s for s in stems if stems.count(s) > 1)!r}; keep "
+                "one of them"
             )
         kinds = {
             "networks" if m.suffix in NETWORKS else "arrays" if m.suffix in ARRAYS else "tables": m
@@ -184,7 +186,8 @@ class PopulationReader:
         }
         if len(kinds) > 1:
             raise ValueError(
-                f"the graphs must be all of one kind, but there are {' and '.join(map(str, kinds.values()))}"
+                "the graphs must be all of one kind, but there are "
+                f"{' and '.join(map(str, kinds.values()))}"
             )
         names: list[Hashable] = (
             [int(s) for s in stems]
@@ -263,7 +266,8 @@ class PopulationReader:
             verdicts = [is_matrix(table) for table in present]
             if not set(verdicts) - {None}:
                 raise ValueError(
-                    f'{members[0]} may be a matrix or a list of edges; set the option layout to "matrix" or "edges"'
+                    f"{members[0]} may be a matrix or a list of edges; set the option layout to "
+                    '"matrix" or "edges"'
                 )
             matrices = verdicts.count(True) > verdicts.count(False)
         if not matrices:
@@ -303,14 +307,20 @@ class PopulationReader:
             self.layout == "auto" and table.width == len(table) + named
         ):
             raise ValueError(
-                f"{table.source} has {counted(len(table), 'row')} of {table.width - named} values: neither edges with their graphs, nor "
+                f"{table.source} has {counted(len(table), 'row')} of {table.width - named} values: "
+                "neither edges with their graphs, nor "
                 "clearly triangles (see the option layout); for time series set the option window"
             )
         graphs = from_triangles(
             table.numbers(range(named, table.width)), self.triangle, self.diagonal
         )
         table.note(describe_triangles(graphs, self.triangle, self.diagonal))
-        return Parts(graphs, table.unique_labels(0) if named and table.key(0) != "" else None)
+        return Parts(
+            graphs,
+            table.unique_labels(0)
+            if named and (table.key(0) != "" or not table.is_numeric(0))
+            else None,
+        )
 
     def _arrays(self, source: Source) -> Parts:
         variables = open_arrays(source)
@@ -326,7 +336,9 @@ class PopulationReader:
         if source.part is None and len(squares) > 1 and not any(map(is_stack, variables.values())):
             ordered = sorted(squares, key=natural_key)
             self.reading.note(f"{source.path.name}: a graph in each of {listed(ordered)}")
-            return Parts([squares[name] for name in ordered], list(ordered))
+            return _with_other_variables(
+                Parts([squares[name] for name in ordered], list(ordered)), variables
+            )
         suits = (
             is_stack
             if any(map(is_stack, variables.values()))
@@ -335,21 +347,7 @@ class PopulationReader:
         graphs = choose_array(source, variables, suits, "variable")
         if not isinstance(graphs, list):
             graphs = self._stack(source, graphs)
-        parts = Parts(graphs)
-        for name, value in variables.items():
-            if (
-                not is_stack(value)
-                and not is_sparse(value)
-                and np.size(value) == len(graphs) == max(np.shape(value), default=0)
-                and value is not graphs
-            ):
-                if folded(name) in ("names", "graph_names"):
-                    parts.names = np.ravel(value).tolist()
-                elif folded(name) != "node_names":
-                    parts.covariates[name] = value if isinstance(value, list) else np.ravel(value)
-        if "node_names" in variables:
-            parts.node_names = [np.ravel(variables["node_names"]).tolist()] * len(graphs)
-        return parts
+        return _with_other_variables(Parts(graphs), variables)
 
     def _stack(self, source: Source, array: Any) -> Any:
         shape = np.shape(array)
@@ -369,12 +367,14 @@ class PopulationReader:
             and (shape[1] != shape[2] or source.suffix == ".mat")
         ):
             self.reading.note(
-                f"{source.path.name}: the last axis of its {' x '.join(map(str, shape))} values counts the graphs"
+                f"{source.path.name}: the last axis of its {' x '.join(map(str, shape))} values "
+                "counts the graphs"
             )
             array, shape = np.moveaxis(array, -1, 0), (shape[-1], *shape[:-1])
         if len(shape) not in (3, 4) or not shape[0]:
             raise ValueError(
-                f"{source}: graphs must have shape (k, n, n) or (k, n, n, layers) for k graphs; got {shape}"
+                f"{source}: graphs must have shape (k, n, n) or (k, n, n, layers) for k graphs; "
+                f"got {shape}"
             )
         check_dense([shape[1:]] * shape[0])
         return array
@@ -387,6 +387,25 @@ class PopulationReader:
         return correlate(
             load_frame(source, self.reading), self.window, self.step, self.series, self.reading
         )
+
+
+def _with_other_variables(parts: Parts, variables: dict[str, Any]) -> Parts:
+    """A vector with a value for each graph is a covariate, unless it is their names."""
+    count = len(parts.graphs)
+    for name, value in variables.items():
+        is_text = isinstance(value, list) and all(isinstance(cell, str) for cell in value)
+        if not is_text and not (
+            isinstance(value, np.ndarray) and value.ndim < 3 and value.size in value.shape
+        ):
+            continue
+        values = value if is_text else value.ravel()
+        if folded(name) == "node_names":
+            parts.node_names = [np.array(values).tolist()] * count
+        elif len(values) == count and folded(name) in ("names", "graph_names"):
+            parts.names = np.array(values).tolist()
+        elif len(values) == count > 1:
+            parts.covariates[name] = values
+    return parts
 
 
 def load_covariates(
@@ -408,7 +427,8 @@ def load_covariates(
     array = np.atleast_1d(read_array(source))
     if array.ndim > 2 or count not in (None, len(array)):
         raise ValueError(
-            f"{source} has the shape {array.shape}, but there must be a row for each of the {count} graphs"
+            f"{source} has the shape {array.shape}, but there must be a row for each of the "
+            f"{count} graphs"
         )
     if array.dtype.names:
         return {name: array[name] for name in array.dtype.names}, names
@@ -441,8 +461,8 @@ def read_population(
 ) -> Population:
     """Graphs from a file or a folder. The population's `notes` say how they were read.
 
-    It takes a long table (graph, source, target, weights...), a table or array of triangles, an array
-    of matrices, a TU collection, and a folder or workbook with a graph in each file or sheet.
+    It takes a long table (graph, source, target, weights...), a table or array of triangles, an
+    array of matrices, a TU collection, and a folder or workbook with a graph in each file or sheet.
 
     Parameters
     ----------
@@ -450,9 +470,9 @@ def read_population(
         A table with a row for each graph, joined by name if both have names. It becomes the
         population's `covariates`.
     nodes, role, attributes
-        A table with a row for each node, perhaps of each graph; its column of roles; and its columns
-        of attributes, by default all numbers but the coordinates. For GraphML and GML they are node
-        attributes, and for a TU collection `role` may be "label".
+        A table with a row for each node, perhaps of each graph; its column of roles; and its
+        columns of attributes, by default all numbers but the coordinates. For GraphML and GML they
+        are node attributes, and for a TU collection `role` may be "label".
     layout
         "edges", "matrix" or "triangles", where the files do not show which they hold.
     graph, source, target, weights, directed, repeats
@@ -460,7 +480,8 @@ def read_population(
     loops, symmetrize, log1p
         "drop" the loops; join both directions by "average", "max", "min" or "sum"; take log(1 + w).
     triangle, diagonal
-        Whether a row holds the "upper" or "lower" triangle, row by row, and whether with the diagonal.
+        Whether a row holds the "upper" or "lower" triangle, row by row, and whether with the
+        diagonal.
     window, step, series
         The file holds time series; see `correlation_networks`.
     """
@@ -473,7 +494,21 @@ def read_population(
     }
     reading = Reading(**text)
     reader = PopulationReader(
-        reading, layout, covariates, nodes, graph, role, attributes, loops, symmetrize, log1p, triangle, diagonal, window, step, series,
+        reading,
+        layout,
+        covariates,
+        nodes,
+        graph,
+        role,
+        attributes,
+        loops,
+        symmetrize,
+        log1p,
+        triangle,
+        diagonal,
+        window,
+        step,
+        series,
         {name: value for name, value in given.items() if value is not None},
-    )  # fmt: skip
+    )
     return reader.read(Source.of(path)).to_population(reading)

@@ -93,7 +93,8 @@ class Source:
             raise ValueError(f"{self.path} holds no {noun}")
         lacks = "" if self.part is None else f", but no {self.part!r}"
         raise ValueError(
-            f"{self.path} holds {listed(parts)}{lacks}; choose the {noun} as in {self.path.name}::{parts[0]}"
+            f"{self.path} holds {listed(parts)}{lacks}; choose the {noun} as in "
+            f"{self.path.name}::{parts[0]}"
         )
 
 

@@ -41,17 +41,24 @@ def _has_numbers_as_headings(table: Table, known: Sequence[Hashable] | None) -> 
         return True
     below = [cell for row in range(1, min(len(table), _SAMPLE)) for cell in table.row(row) if cell]
     whole = sum(cell.lstrip("-").isdecimal() for cell in below) / max(len(below), 1)
-    counts = first == list(map(str, range(table.width)))
-    return (counts and (table.width > 3 or whole == 0)) or (
+    counts = first in ([str(k + start) for k in range(table.width)] for start in (0, 1))
+    return (counts and (table.width > 3 or (whole == 0 and first[0] == "0"))) or (
         table.width > 3 and whole**table.width < 1e-6
     )
 
 
-def _label_column(table: Table) -> int | None:
+def _label_column(table: Table, known: Sequence[Hashable] | None) -> int | None:
     if table.width == 1:
         return None
     worded = [c for c in range(table.width) if not table.is_numeric(c)]
     counters = [0] if table.key(0) in headings.COUNTER else []
+    first = len(counters)
+    if known is not None and not worded and first + 1 < table.width and len(table) == len(known):
+        cells = names.as_names(table.cells(first))
+        if len(set(cells)) == len(cells) and (
+            names.find(cells, known).min() >= 0 or set(cells) == set(range(1, len(known) + 1))
+        ):
+            return first
     # A node may well be called "t" or "day", but then it has numbers, and is not the first column.
     headed = [
         c
@@ -89,7 +96,8 @@ def _pivot(table: Table) -> pd.DataFrame | None:
     value = table.find({"value"}) or (others[0] if len(others) == 1 else None)
     if value is None:
         raise ValueError(
-            f'{table.source} has a row for each time and node, but no one column of values; call it "value"'
+            f"{table.source} has a row for each time and node, but no one column of values; call "
+            'it "value"'
         )
     repeated = pd.Index(times.astype(np.int64) * len(found) + nodes).duplicated()
     if repeated.any():
@@ -100,7 +108,8 @@ def _pivot(table: Table) -> pd.DataFrame | None:
     values = np.full((len(moments), len(found)), np.nan)
     values[times, nodes] = table.numbers([value], missing=True)[:, 0]
     table.note(
-        f"a row for each {table.title(time)} and {table.title(node)}, with values from {table.title(value)}"
+        f"a row for each {table.title(time)} and {table.title(node)}, with values from "
+        f"{table.title(value)}"
     )
     table.note_unused([time, node, value])
     return pd.DataFrame(
@@ -118,7 +127,7 @@ def to_frame(table: Table, known: Sequence[Hashable] | None = None) -> pd.DataFr
     filled = table.without_empty_rows()
     if (pivoted := _pivot(filled)) is not None:
         return pivoted
-    labelling = _label_column(filled)
+    labelling = _label_column(filled, known)
     if labelling is not None:
         table = filled
     elif len(filled) < len(table):
@@ -130,7 +139,8 @@ def to_frame(table: Table, known: Sequence[Hashable] | None = None) -> pd.DataFr
         table = table.take(np.arange(last + 1))
         if len(filled) < len(table):
             table.note(
-                f"{counted(len(table) - len(filled), 'empty row')} among the others count as missing values"
+                f"{counted(len(table) - len(filled), 'empty row')} among the others count as "
+                "missing values"
             )
     columns = [
         c
@@ -206,7 +216,8 @@ def in_even_steps(frame: pd.DataFrame, source: Source, reading: Reading) -> pd.D
     if uneven.any():
         row = int(uneven.argmax())
         raise ValueError(
-            f"{source}: {frame.index[row + 1]} follows {frame.index[row]}, although the usual step is {usual}; resample the readings to even steps"
+            f"{source}: {frame.index[row + 1]} follows {frame.index[row]}, although the usual step "
+            f"is {usual}; resample the readings to even steps"
         )
     if whole.max() == 1:
         return frame
@@ -224,8 +235,8 @@ def in_even_steps(frame: pd.DataFrame, source: Source, reading: Reading) -> pd.D
 def read_table(path: PathLike, **text: Unpack[TextOptions]) -> pd.DataFrame:
     """A table of numbers, such as signals or readings, with NaN where a cell is blank.
 
-    A first column of names or times becomes the index, and rows (time, node, value) become a table of
-    times x nodes. `attrs["notes"]` says how it was read. The formats and options are those of
+    A first column of names or times becomes the index, and rows (time, node, value) become a table
+    of times x nodes. `attrs["notes"]` says how it was read. The formats and options are those of
     `read_graph`.
     """
     reading = Reading(**text)
@@ -242,7 +253,7 @@ def labels_of(index: pd.Index) -> list[Hashable]:
 def by_node(
     frame: pd.DataFrame, graph: Graph, source: Source, reading: Reading, nodes_in_rows: bool
 ) -> pd.DataFrame:
-    """With a row for each of the graph's nodes, in its order. Names decide which axis holds them."""
+    """With a row for each of the graph's nodes, in order. Names decide which axis has them."""
     own = graph.node_names or range(graph.n_nodes)
     sides = [frame, frame.T] if nodes_in_rows else [frame.T, frame]
     found = [names.find(labels_of(side.index), own) for side in sides]
@@ -268,15 +279,18 @@ def by_node(
     if not len(places) or (places < 0).all():
         if labels_of(side.index) and graph.node_names and not scores[chosen][1]:
             raise ValueError(
-                f"{source} names no node of the graph: it has {listed(side.index)}, and the graph {listed(own)}"
+                f"{source} names no node of the graph: it has {listed(side.index)}, and the graph "
+                f"{listed(own)}"
             )
         if len(side) != graph.n_nodes:
             raise ValueError(
-                f"{source} has {len(frame):,} x {frame.shape[1]:,} values and no names of nodes, but the graph has {counted(graph.n_nodes, 'node')}"
+                f"{source} has {len(frame):,} x {frame.shape[1]:,} values and no names of nodes, "
+                f"but the graph has {counted(graph.n_nodes, 'node')}"
             )
         if labels_of(side.index) and graph.node_names:
             raise ValueError(
-                f"{source} calls its {axis}s {listed(side.index)}, but the graph's nodes are {listed(own)}"
+                f"{source} calls its {axis}s {listed(side.index)}, but the graph's nodes are "
+                f"{listed(own)}"
             )
         reading.note(
             f"{source.path.name}: its {axis}s are the nodes in order"

@@ -82,8 +82,16 @@ class Table:
         return ["" if cell is None else names.tidy(str(cell)) for cell in cells]
 
     def is_numeric(self, column: int) -> bool:
-        """By the majority, so that one bad cell is reported and does not change the column's meaning."""
-        filled = [cell for cell in self.cells(column, _SAMPLE) if not is_blank(cell)]
+        """By the majority, so that one bad cell is reported and changes no meaning."""
+        cells = self.columns[column]
+        sample = (
+            cells
+            if len(self) <= _SAMPLE
+            else cells.take(np.linspace(0, len(self) - 1, _SAMPLE).astype(int))
+        )
+        texts = (cell.strip() for cell in pc.cast(sample, pa.string()).to_pylist() if cell)
+        # A dash often stands for no value, and says nothing of the others.
+        filled = [cell for cell in texts if not is_blank(cell) and cell.strip("-\u2013.")]
         return 2 * sum(map(looks_numeric, filled)) >= len(filled)
 
     def numbers(self, columns: Sequence[int], missing: bool = False) -> Floats:
@@ -133,7 +141,8 @@ class Table:
         if not alike:
             return codes, found
         example = " and ".join(repr(found[k]) for k in next(iter(alike.items())))
-        # A few words in another case are slips of typing. Many of them, or single letters, are codes.
+        # A few words in another case are slips of typing. Many of them, or single letters, are
+        # codes.
         slips = len(alike) <= max(3, len(found) // 20) and all(
             len(str(found[k])) > 2 for k in alike
         )
@@ -156,7 +165,8 @@ class Table:
         for row, label in enumerate(labels):
             if first.setdefault(label, row) != row:
                 raise ValueError(
-                    f"{self.where(row)}: {label!r} is in {self.title(column)} already, at {self.place_of(first[label])}"
+                    f"{self.where(row)}: {label!r} is in {self.title(column)} already, at "
+                    f"{self.place_of(first[label])}"
                 )
         return labels
 
@@ -182,7 +192,7 @@ class Table:
         )
 
     def without_empty_rows(self) -> Table:
-        empty = None
+        empty: Any = None
         for column in self.columns:
             if pa.types.is_string(column.type) and len(self):
                 if not column.null_count and all(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import csv
 import itertools
 import mmap
@@ -16,6 +17,7 @@ import pyarrow.csv
 import webencodings
 
 from .. import _core
+from . import headings
 from .layout import find_layout, is_comment
 from .names import tidy
 from .reading import EmptyTableError, Reading, Source, counted
@@ -62,7 +64,7 @@ def _records(lines: Any, delimiter: str) -> Iterator[tuple[int, list[str]]]:
 def _choose_delimiter(head: list[str]) -> str:
     """The first that splits most lines into one number of cells."""
     content = [line for line in head if line.strip() and not is_comment([line.strip()])]
-    agreement = {}
+    agreement: dict[str, float] = {}
     for delimiter in _DELIMITERS:
         lines = [" ".join(line.split()) for line in content] if delimiter == " " else content
         widths = Counter(len(cells) for _, cells in _records(lines, delimiter))
@@ -82,6 +84,11 @@ def read_text_table(source: Source, reading: Reading) -> Table:
         text = decode(source, text[:], reading).encode()
     if b"\0" in text[:4096]:
         raise ValueError(f"{source} is no text; is its extension right?")
+    if re.search(rb" \{('.*)?\}\r?\n", text[:4096]):
+        # NetworkX writes each edge's attributes as a dictionary.
+        text = re.sub(rb" \{.*?'weight': (?:np\.\w+\()?([^,})]+).*\}", rb" \1", text[:])
+        text = re.sub(rb" \{.*\}", b" 1", text)
+        reading.note(f"{source.path.name}: of each edge's attributes, only the weight is used")
     head = list(itertools.islice(_lines(text), _HEAD_LINES + (reading.header or 0)))
     declared = re.fullmatch(r'"?sep=(.)"?\s*', head[0]) if head else None
     with source.read_as("a table"):
@@ -105,6 +112,15 @@ def read_text_table(source: Source, reading: Reading) -> Table:
         raise EmptyTableError(f"{source} has headings, but no rows below them")
     width = widths.most_common(1)[0][0]
 
+    header = layout.header
+    if header is not None:
+        if any(header[width:]):
+            raise ValueError(
+                f"{source}, line {skipped}: there are {len(header)} headings, but the rows have "
+                f"{width} cells"
+            )
+        header = (header + [""] * width)[:width]
+
     def body() -> Iterator[tuple[int, list[str]]]:
         lines = (
             line if not is_comment([line.strip()]) else "\n"
@@ -123,8 +139,19 @@ def read_text_table(source: Source, reading: Reading) -> Table:
             reading.note(f"{source.path.name}: skipped {counted(comments, 'comment line')}")
     else:
         rest = pa.py_buffer(text)[start:]
+    quoted = text.find(b'"', start) >= 0
+    types = [pa.string()] * width
+    # Weights need not be kept as text, which saves a fifth of the time. A cell that is no plain
+    # number still gets its closer look.
+    weights = width == 3 and (
+        headings.key(header[2]) in headings.WEIGHT if header else "." in "".join(rows[-1][2:])
+    )
+    if weights and len(text) >= _MAPPED_BYTES and delimiter != ";" and reading.decimal != ",":
+        with contextlib.suppress(pa.ArrowInvalid):
+            columns = _parse(rest, delimiter, [*types[:-1], pa.float64()], quoted)
+            return Table(source, reading, columns, header, place_of, delimiter)
     try:
-        columns = _parse(rest, delimiter, width, quoted=text.find(b'"', start) >= 0)
+        columns = _parse(rest, delimiter, types, quoted)
     except pa.ArrowInvalid as error:
         with source.read_as("a table"):
             odd = next(
@@ -141,19 +168,14 @@ def read_text_table(source: Source, reading: Reading) -> Table:
             else f": {error}"
         )
         raise ValueError(
-            f"{source}{problem} (split at {_DELIMITERS.get(delimiter, delimiter)}; see the option delimiter)"
+            f"{source}{problem} (split at {_DELIMITERS.get(delimiter, delimiter)}; see the option "
+            "delimiter)"
         ) from None
-    header = layout.header
-    if header is not None:
-        if any(header[width:]):
-            raise ValueError(
-                f"{source}, line {skipped}: there are {len(header)} headings, but the rows have {width} cells"
-            )
-        header = (header + [""] * width)[:width]
     return Table(source, reading, columns, header, place_of, delimiter)
 
 
-def _parse(data: Any, delimiter: str, width: int, quoted: bool) -> list[Any]:
+def _parse(data: Any, delimiter: str, types: list[Any], quoted: bool) -> list[Any]:
+    width = len(types)
     names = list(map(str, range(width)))
     table = pyarrow.csv.read_csv(
         pa.py_buffer(data),
@@ -169,7 +191,7 @@ def _parse(data: Any, delimiter: str, width: int, quoted: bool) -> list[Any]:
             invalid_row_handler=lambda row: "error" if row.text.strip(" \t,;\x1a") else "skip",
         ),
         pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+            column_types=dict(zip(names, types, strict=True)), check_utf8=False
         ),
     )
     return list(table.columns)

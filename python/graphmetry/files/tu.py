@@ -19,7 +19,7 @@ from .tables import open_table
 def read_collection(
     edge_file: Path, options: EdgeOptions, role: str | int | None, reading: Reading
 ) -> Parts:
-    """Labels of nodes and edges become one indicator each, unless the nodes' are asked for as roles."""
+    """Labels become one indicator each, unless the nodes' are asked for as roles."""
     prefix = edge_file.name[: -len("A.txt")]
     plain = replace(reading, delimiter=",", decimal=".", header=0)
 
@@ -50,7 +50,8 @@ def read_collection(
     owners = indicator.numbers([0])[:, 0].astype(np.int64) - 1
     if (unordered := np.diff(owners, prepend=0) < 0).any() or owners[-1] > 2 * len(owners):
         raise ValueError(
-            f"{indicator.where(int(unordered.argmax()))}: the graphs must be numbered upwards from 1"
+            f"{indicator.where(int(unordered.argmax()))}: the graphs must be numbered upwards from "
+            "1"
         )
     ends = edges.numbers([0, 1]).T - 1
     stray = ((ends < 0) | (ends >= len(owners)) | (ends % 1 != 0)).any(0)
@@ -96,7 +97,9 @@ def read_collection(
             f"attribute {c}": values.numbers([c])[:, 0] for c in range(values.width)
         }
     reading.note(
-        f"{prefix[:-1]}: a TU collection with {counted(len(owners), 'node')} and {counted(len(edges), 'row')} of edges; "
-        f"{counted(len(layer_names), 'layer')} and {counted(len(parts.attribute_names), 'node attribute')}; labels become indicators"
+        f"{prefix[:-1]}: a TU collection with {counted(len(owners), 'node')} and "
+        f"{counted(len(edges), 'row')} of edges; "
+        f"{counted(len(layer_names), 'layer')} and "
+        f"{counted(len(parts.attribute_names), 'node attribute')}; labels become indicators"
     )
     return parts

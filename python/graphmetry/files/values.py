@@ -36,7 +36,8 @@ class Encoder:
             }
         if callable(value):
             raise ValueError(
-                f"{name} is the Python function {getattr(value, '__name__', type(value).__name__)}, "
+                f"{name} is the Python function "
+                f"{getattr(value, '__name__', type(value).__name__)}, "
                 "which a saved model cannot hold"
             )
         tag, content = self._tagged(value, name)

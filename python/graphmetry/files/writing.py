@@ -69,7 +69,8 @@ def _write_workbook(table: Any, path: Path) -> None:
 
     if table.num_rows >= _SHEET_ROWS or table.num_columns > _SHEET_COLUMNS:
         raise ValueError(
-            f"{path.name} would have {table.num_rows:,} x {table.num_columns:,} cells, more than a sheet holds; choose csv or parquet"
+            f"{path.name} would have {table.num_rows:,} x {table.num_columns:,} cells, more than a "
+            "sheet holds; choose csv or parquet"
         )
     with xlsxwriter.Workbook(path, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
         sheet = book.add_worksheet()
@@ -140,7 +141,9 @@ def _name_array(names: Sequence[Any]) -> Any:
 
 def frame_columns(frame: Any) -> Columns:
     counts = frame.index.name is None and frame.index.tolist() == list(range(len(frame)))
-    labels = [] if counts else [(frame.index.name or "", frame.index)]
+    # Headings that are all numbers would be read as a row, unless one word stands among them.
+    worded = any(isinstance(title, str) and not title.isdecimal() for title in frame.columns)
+    labels = [] if counts and worded else [(frame.index.name or "index" * counts, frame.index)]
     return [
         *labels,
         *((title, frame.iloc[:, c].to_numpy()) for c, title in enumerate(frame.columns)),
@@ -173,7 +176,8 @@ def edge_columns(graph: Graph) -> Columns:
     ends = np.r_[graph.edges, np.c_[lone, lone]]
     weights = np.r_[graph.edge_weights, np.zeros(len(lone))]
     if graph.is_directed:
-        # And an edge without its reverse gets one of weight 0, so that the list is read as directed.
+        # And an edge without its reverse gets one of weight 0, so that the list is read as
+        # directed.
         matrix = graph.weights
         one_way = np.flatnonzero(matrix[ends[:, 1], ends[:, 0]] != weights)[0]
         if matrix[ends[one_way, 1], ends[one_way, 0]] == 0:

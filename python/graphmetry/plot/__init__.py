@@ -1,4 +1,4 @@
-"""Pictures. Each function draws on the Matplotlib axes that it is given, or on new ones, and returns them."""
+"""Pictures. Each function draws on the given Matplotlib axes or on new ones, and returns them."""
 
 from .networks import difference, graph, graphs, layout, matrix, signal
 from .results import loss, responses, series, walk

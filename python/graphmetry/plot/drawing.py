@@ -1,6 +1,5 @@
 """What the pictures share."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -26,7 +25,7 @@ def axes_or_new(ax: Axes | None) -> Axes:
     return plt.subplots(layout="constrained")[1]
 
 
-def row_of_axes(axes: Sequence[Axes] | None, count: int) -> list[Axes]:
+def row_of_axes(axes: Any, count: int) -> list[Axes]:
     if axes is None:
         import matplotlib.pyplot as plt
 

@@ -35,7 +35,10 @@ def _as_graph(given: Any) -> Graph:
     if isinstance(given, Graph):
         return given
     if isinstance(given, Population) and len(given) == 1:
-        names, places = (part and part[0] for part in (given.node_names, given.coordinates))
+        names, places = (
+            (given.node_names or [None])[0],
+            given.coordinates[0] if given.coordinates else None,
+        )
         return Graph(_as_graph(given.edges[0]), node_names=names, coordinates=places)
     if is_networkx(given) or is_sparse(given) or is_table(given):
         return Graph(given)
@@ -46,8 +49,8 @@ def _as_graph(given: Any) -> Graph:
 def layout(*given: Any) -> Floats:
     """Places in the plane that suit all of these graphs, whose nodes correspond.
 
-    They are the first one's coordinates if it has any, a circle if the graphs are small and dense, and
-    otherwise from springs or, for a large graph, from eigenvectors.
+    They are the first one's coordinates if it has any, a circle if the graphs are small and dense,
+    and otherwise from springs or, for a large graph, from eigenvectors.
     """
     networks = list(map(_as_graph, given))
     if networks[0].coordinates is not None:
@@ -60,7 +63,7 @@ def layout(*given: Any) -> Floats:
         n <= _MOST_LABELS and (strong.edge_weights > 0.2 * weights.max(initial=0)).sum() > 2 * n
     ):
         angles = 2 * np.pi * np.arange(n) / n
-        return np.c_[np.sin(angles), np.cos(angles)]
+        return np.column_stack([np.sin(angles), np.cos(angles)])
     return _spring_layout(strong) if n <= _MOST_SPRINGS else _spectral_layout(strong)
 
 
@@ -108,7 +111,7 @@ def _spectral_layout(network: Graph) -> Floats:
 def _in_plane(coordinates: Any) -> Floats:
     places = as_floats(coordinates, "coordinates")
     places = places.reshape(len(places), -1)
-    return np.c_[places, np.zeros(len(places))][:, :2]
+    return np.pad(places, [(0, 0), (0, 1)])[:, :2]
 
 
 def _places(network: Graph, coordinates: Any) -> Floats:
@@ -155,7 +158,8 @@ def graph(
     size = 170 if inside else float(np.clip(1500 / n, 0.3, 30))
     shown = places[: n : 1 + n // _MOST_POINTS]
     ax.scatter(
-        *shown.T,
+        shown[:, 0],
+        shown[:, 1],
         s=size,
         c="white" if inside else "#333333",
         edgecolors="#333333",
@@ -211,7 +215,7 @@ def difference(
     labels: Sequence[Any] | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """What changes from `a` to `b`, whose nodes correspond: blue where `b` is heavier, and red where lighter."""
+    """From `a` to `b`, whose nodes correspond: blue where weights rise, red where they fall."""
     first, second = _as_graph(a), _as_graph(b)
     if first.n_nodes != second.n_nodes:
         raise ValueError(
@@ -259,12 +263,13 @@ def signal(
     limits: tuple[float, float] | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """A value for each node as its colour, from `limits[0]` to `limits[1]`. A missing one is a grey cross."""
+    """A value for each node as its colour, within `limits`. A missing one is a grey cross."""
     network, ax = _as_graph(network), axes_or_new(ax)
     given = Signals(network, values, "the signal").matrix
     if given.shape != (network.n_nodes, 1):
         raise ValueError(
-            f"a signal has one value for each of the {network.n_nodes} nodes; got the shape {given.shape}"
+            f"a signal has one value for each of the {network.n_nodes} nodes; got the shape "
+            f"{given.shape}"
         )
     places, n = _places(network, coordinates)[: network.n_nodes], network.n_nodes
     raster = n > MOST_SHAPES / 4
@@ -281,9 +286,11 @@ def signal(
     shown = slice(None, None, 1 + n // _MOST_POINTS)
     colours, places = given[shown, 0], places[shown]
     missing, size = np.isnan(colours), float(np.clip(20_000 / n, 0.5, 70))
+    x, y = places.T
     low, high = limits or (None, None)
     ax.scatter(
-        *places[missing].T,
+        x[missing],
+        y[missing],
         s=size / 3,
         c=GREY,
         marker="x",
@@ -292,7 +299,8 @@ def signal(
         rasterized=raster,
     )
     dots = ax.scatter(
-        *places[~missing].T,
+        x[~missing],
+        y[~missing],
         s=size,
         c=colours[~missing],
         vmin=low,

@@ -29,7 +29,8 @@ def walk(
     """A regression's predictions as one covariate, by default the first, goes through its range.
 
     `covariates` are those of the fit. The others stay at their mean or baseline. A categorical one
-    goes through its first levels. There are at most `steps` pictures, or one for each of the `axes`.
+    goes through its first levels. There are at most `steps` pictures, or one for each of the
+    `axes`.
     """
     table, titles = model._encoding.walk(
         covariates, along, steps if axes is None else np.size(np.array(axes, dtype=object))
