@@ -182,7 +182,7 @@ def _parse(data: Any, delimiter: str, types: list[Any], quoted: bool) -> list[An
         pyarrow.csv.ReadOptions(
             column_names=names,
             use_threads=_core.num_threads() > 1 and len(data) > 1 << 20,
-            block_size=max(1 << 20, 512 * width),
+            block_size=max(1 << 22, 512 * width),
         ),
         pyarrow.csv.ParseOptions(
             delimiter=delimiter,
