@@ -43,11 +43,11 @@ def timed(function: Callable[..., Any], calls: Iterable[tuple[Any, ...]]) -> Run
 
 
 def timed_after_set_up(prepare: Callable[..., Callable[[], Any]], *arguments: Any) -> Runs:
-    """Time what `prepare` returns: once if it is slow, and up to 51 times if it is quick."""
+    """Time what `prepare` returns: once if it takes over 10 s, and otherwise 3 to 51 times."""
     prepared = timed(prepare, [arguments])
     call = prepared.results[0]
     runs = timed(call, [()])
-    repeats = min(50, int(3 / runs.median) // 2 * 2)
+    repeats = min(50, max(int(3 / runs.median) // 2, runs.median < 10) * 2)
     seconds = runs.seconds + [timed(call, [()]).median for _ in range(repeats)]
     return Runs(runs.results, seconds, prepared.median)
 

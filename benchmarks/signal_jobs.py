@@ -240,11 +240,14 @@ def millions(context: Context) -> Iterator[Row]:
     graph = _sensor(context, 2_000_000)
     for columns in (1, 8):
         yield _filter(context, "2,000,000 nodes", graph, columns)
-    yield _interpolation(context, "2,000,000 nodes", graph, 100_000)
     for nodes in (500_000, 2_000_000):
         runs = timed(subprocess.check_output, [([sys.executable, "-c", _PEAK_MEMORY, str(nodes)],)])
         peak = f"peak memory {float(runs.results[0]):.0f} bytes an edge"
         yield Row(f"Build, filter and interpolate {nodes:,} nodes", runs.median, peak)
+
+
+def interpolating_millions(context: Context) -> Iterator[Row]:
+    yield _interpolation(context, "2,000,000 nodes", _sensor(context, 2_000_000), 100_000)
 
 
 JOBS = {
@@ -255,4 +258,5 @@ JOBS = {
     "kron": kron,
     "impute": imputation,
     "millions": millions,
+    "interpolate-millions": interpolating_millions,
 }
