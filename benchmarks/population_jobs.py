@@ -116,4 +116,70 @@ def labelled(context: Context) -> Iterator[Row]:
         )
 
 
-JOBS = {job.__name__: job for job in (mean, regression, planted, threads, labelled)}
+def _labelled_samples(context: Context) -> Iterator[tuple[str, np.ndarray]]:
+    """Four groups whose means differ by a third of the noise."""
+    rng = np.random.default_rng(context.seed)
+    for count, nodes in [(32, 332), (1000, 100), (3000, 60), (20_000, 11)]:
+        means = rng.normal(0, 0.3, (4, nodes, nodes))
+        graphs = means[rng.integers(4, size=count)] + rng.normal(size=(count, nodes, nodes))
+        yield f"{count:,} labelled graphs of {nodes} nodes", graphs
+
+
+def components(context: Context) -> Iterator[Row]:
+    graphs = np.load(context.data("football/football_ppn.npy"))
+    calls = [(graphs, seed) for seed in context.seeds(10)]
+    ours = timed(lambda x, seed: gm.GeodesicPCA(1, random_state=seed).fit(x), calls)
+    theirs = context.peer("geomstats_component", calls)
+    yield _beside_geomstats("Football, first component", ours, theirs)
+    for name, graphs in _labelled_samples(context):
+        calls = [(graphs, 3, seed) for seed in context.seeds(3)]
+        ours = timed(lambda x, count, _: gm.GeodesicPCA(count, matcher="identity").fit(x), calls)
+        theirs = context.peer("sklearn_components", calls)
+        yield Row(
+            f"3 components of {name}",
+            ours.median,
+            f"explain {ours.results[0].explained_variance_ratio_.sum():.3%}",
+            "scikit-learn",
+            theirs.median,
+            f"explain {theirs.results[0]:.3%}",
+        )
+
+
+def kmeans(context: Context) -> Iterator[Row]:
+    parts = [
+        gm.simulate.planted_population(50, 30, noise=0.6, random_state=seed)
+        for seed in context.seeds(4)
+    ]
+    graphs = np.concatenate([part.graphs for part in parts])
+    runs = timed(
+        lambda seed: gm.GraphKMeans(4, random_state=seed).fit(graphs).loss_,
+        [(seed,) for seed in context.seeds(3)],
+    )
+    truth = np.mean([part.aligned.var(axis=0).sum() for part in parts])
+    yield Row(
+        "4 planted clusters, 200 graphs of 30 nodes",
+        runs.median,
+        f"{np.median(runs.results) / truth:.3f} of planted loss",
+    )
+    for name, graphs in _labelled_samples(context):
+        calls = [(graphs, 4, seed) for seed in context.seeds(5)]
+        ours = timed(
+            lambda x, count, seed: (
+                gm.GraphKMeans(count, matcher="identity", random_state=seed).fit(x).loss_
+            ),
+            calls,
+        )
+        theirs = context.peer("sklearn_kmeans", calls)
+        yield Row(
+            f"4 clusters of {name}",
+            ours.median,
+            f"loss {np.mean(ours.results):.6g}",
+            "scikit-learn",
+            theirs.median,
+            f"loss {np.mean(theirs.results):.6g}",
+        )
+
+
+JOBS = {
+    job.__name__: job for job in (mean, regression, planted, threads, labelled, components, kmeans)
+}

@@ -5,12 +5,19 @@ import os
 from pathlib import Path
 
 import file_jobs
+import inference_jobs
 import matching_jobs
 import population_jobs
 import signal_jobs
 from harness import HEADER, Context, MissingDataError
 
-JOBS = population_jobs.JOBS | matching_jobs.JOBS | signal_jobs.JOBS | file_jobs.JOBS
+JOBS = (
+    population_jobs.JOBS
+    | inference_jobs.JOBS
+    | matching_jobs.JOBS
+    | signal_jobs.JOBS
+    | file_jobs.JOBS
+)
 
 
 def main() -> None:

@@ -8,12 +8,15 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "graphmetry/core/error.hpp"
 #include "graphmetry/core/linalg.hpp"
 #include "graphmetry/core/progress.hpp"
 #include "graphmetry/match/graph_array.hpp"
@@ -40,10 +43,42 @@ template <class Container>
 /// For a property that makes a new array, which then must not be tied to its object.
 inline constexpr auto kOwned = nb::rv_policy::move;
 
-/// A getter that copies a member vector into a NumPy array.
+template <class Array>
+[[nodiscard]] auto as_span(const Array& array) {
+  return std::span(array.data(), array.size());
+}
+
+template <class T>
+[[nodiscard]] Output<T> from_matrix(MatrixOf<T> matrix) {
+  const Index rows = matrix.rows();
+  const Index columns = matrix.cols();
+  return to_numpy(std::move(matrix), {rows, columns});
+}
+
+template <class Container>
+[[nodiscard]] auto from_vector(Container values) {
+  const Index size = std::ssize(values);
+  return to_numpy(std::move(values), {size});
+}
+
+/// A getter that copies a member vector or matrix into a NumPy array.
+template <class Class, class T>
+[[nodiscard]] auto as_array(std::vector<T> Class::*member) {
+  return [member](const Class& self) { return from_vector(self.*member); };
+}
 template <class Class>
-[[nodiscard]] auto as_array(std::vector<double> Class::*member) {
-  return [member](const Class& self) { return to_numpy(self.*member, {std::ssize(self.*member)}); };
+[[nodiscard]] auto as_array(Matrix Class::*member) {
+  return [member](const Class& self) { return from_matrix(self.*member); };
+}
+
+/// The same for one field of a member's rows.
+template <class Class, class Row, class T>
+[[nodiscard]] auto as_column(std::vector<Row> Class::*rows, T Row::*field) {
+  return [rows, field](const Class& self) {
+    std::vector<T> column;
+    for (const Row& row : self.*rows) column.push_back(row.*field);
+    return from_vector(std::move(column));
+  };
 }
 
 [[nodiscard]] inline Eigen::Map<const Matrix> as_matrix(const Input<2>& array) {
@@ -55,6 +90,42 @@ template <class Class>
 
 /// For functions that touch no Python object, other than through `to_progress`.
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+/// For `to_progress`, where a call only has to notice Ctrl-C.
+inline const Callback kNoCallback;
+
+/// For a call whose result still has to become Python objects.
+template <class Work>
+[[nodiscard]] decltype(auto) without_gil(const Work& work) {
+  const nb::gil_scoped_release release;
+  return work();
+}
+
+/// The names of an enumeration's values, in their order.
+template <class Enum>
+struct Choices {
+  const char* option;
+  std::vector<std::string_view> names;
+
+  [[nodiscard]] std::string_view name(Enum value) const { return names[static_cast<int>(value)]; }
+
+  [[nodiscard]] Enum value(std::string_view given) const {
+    const auto found = std::ranges::find(names, given);
+    if (found != names.end()) return static_cast<Enum>(found - names.begin());
+    std::string listed;
+    for (const std::string_view name : names)
+      listed += concat(listed.empty() ? "" : ", ", '"', name, '"');
+    reject(option, " must be one of ", listed, "; got \"", given, '"');
+  }
+
+  /// Makes a member of an options struct a property that holds the name.
+  template <class Binding, class Options>
+  void bind(Binding& binding, Enum Options::*member) const {
+    binding.def_prop_rw(
+        option, [*this, member](const Options& self) { return name(self.*member); },
+        [*this, member](Options& self, std::string_view given) { self.*member = value(given); });
+  }
+};
 
 /// Unchecked views of NumPy arrays, which it keeps alive.
 class Graphs {
@@ -86,6 +157,8 @@ void bind_core(nb::module_& module);
 void bind_graphs(nb::module_& module);
 void bind_match(nb::module_& module);
 void bind_population(nb::module_& module);
+void bind_population_inference(nb::module_& module);
+void bind_population_structure(nb::module_& module);
 void bind_signal_graphs(nb::module_& module);
 void bind_signal_solves(nb::module_& module);
 void bind_signal_spectra(nb::module_& module);

@@ -25,6 +25,8 @@ NB_MODULE(_core, module) {
   graphmetry::bindings::bind_graphs(module);
   graphmetry::bindings::bind_match(module);
   graphmetry::bindings::bind_population(module);
+  graphmetry::bindings::bind_population_inference(module);
+  graphmetry::bindings::bind_population_structure(module);
   graphmetry::bindings::bind_signal_graphs(module);
   graphmetry::bindings::bind_signal_solves(module);
   graphmetry::bindings::bind_signal_spectra(module);

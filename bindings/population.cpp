@@ -1,14 +1,11 @@
-#include "common.hpp"
-#include "graphmetry/core/error.hpp"
+#include "population.hpp"
+
 #include "graphmetry/population/graph_regression.hpp"
 #include "graphmetry/population/simulate.hpp"
 
 namespace graphmetry::bindings {
-namespace {
 
-using Weights = std::optional<Input<1>>;
-
-Population to_population(const Graphs& graphs, Direction direction = Direction::detect) {
+Population to_population(const Graphs& graphs, Direction direction) {
   Population population(direction);
   for (std::size_t g = 0; g < graphs.views().size(); ++g) {
     population.borrow(graphs.views()[g], graphs.name(g));
@@ -28,6 +25,8 @@ Output<std::int64_t> stack(const std::vector<Permutation>& permutations) {
   return to_numpy(std::move(values), {std::ssize(permutations), std::ssize(permutations.at(0))});
 }
 
+namespace {
+
 void bind_fits(nb::module_& module) {
   nb::class_<FitOptions>(module, "FitOptions")
       .def(nb::init<>())
@@ -40,8 +39,7 @@ void bind_fits(nb::module_& module) {
       .def_rw("ridge", &GraphRegressionOptions::ridge);
 
   nb::class_<FitSummary>(module, "FitSummary")
-      .def_prop_ro(
-          "permutations", [](const FitSummary& fit) { return stack(fit.permutations); }, kOwned)
+      .def_prop_ro("permutations", as_stack(&FitSummary::permutations), kOwned)
       .def_prop_ro("distances", as_array(&FitSummary::distances), kOwned)
       .def_prop_ro("loss_history", as_array(&FitSummary::loss_history), kOwned)
       .def_ro("loss", &FitSummary::loss)
@@ -79,10 +77,8 @@ void bind_fits(nb::module_& module) {
       "predict",
       [](const Graphs& terms, const Input<2>& covariates, const std::vector<std::string>& names) {
         const GraphView& intercept = terms.views().at(0);
-        Matrix rows =
-            predict(intercept, std::span(terms.views()).subspan(1), {as_matrix(covariates), names});
-        const std::initializer_list<Index> shape = {rows.rows(), rows.cols()};
-        return to_numpy(std::move(rows), shape);
+        return from_matrix(predict(intercept, std::span(terms.views()).subspan(1),
+                                   {as_matrix(covariates), names}));
       },
       "Flat predictions from the intercept followed by the coefficients.");
 }
@@ -111,9 +107,7 @@ void bind_simulation(nb::module_& module) {
           },
           kOwned)
       .def_prop_ro("covariate", as_array(&PlantedPopulation::covariate), kOwned)
-      .def_prop_ro(
-          "permutations",
-          [](const PlantedPopulation& planted) { return stack(planted.permutations); }, kOwned)
+      .def_prop_ro("permutations", as_stack(&PlantedPopulation::permutations), kOwned)
       .def_ro("mean", &PlantedPopulation::mean)
       .def_ro("slope", &PlantedPopulation::slope);
   module.def("planted_population", &planted_population, WithoutGil());

@@ -8,7 +8,15 @@ _EXPORTS = {
     "_core": ["num_threads", "set_num_threads"],
     "assignment": ["LinearAssignment", "linear_assignment"],
     "correlation": ["correlation_networks"],
-    "estimators": ["ConvergenceWarning", "FrechetMean", "GraphRegression"],
+    "estimators": [
+        "ConformalSet",
+        "ConvergenceWarning",
+        "FrechetMean",
+        "GeodesicPCA",
+        "GraphKMeans",
+        "GraphRegression",
+        "NearestMeanClassifier",
+    ],
     "files.graphs": ["read_graph"],
     "files.models": ["load", "save"],
     "files.populations": ["read_population"],
@@ -40,12 +48,16 @@ _EXPORTS = {
         "spread_labels",
     ],
     "reduction": ["Pyramid", "PyramidCoefficients", "kron_reduce", "sparsify"],
+    "resampling": ["Bootstrap", "CrossValidation", "bootstrap", "cross_validate"],
+    "roles": ["RoleTable", "role_table"],
+    "significance": ["PermutationTest", "covariate_test", "group_test"],
     "stationary": ["SpectralDensity", "WienerFiltered", "estimate_psd", "wiener_filter"],
 }
-_SUBMODULES = ["filters", "plot", "simulate"]
+_SUBMODULES = ["datasets", "filters", "plot", "simulate"]
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 
 if TYPE_CHECKING:
+    from . import datasets as datasets
     from . import filters as filters
     from . import plot as plot
     from . import simulate as simulate
@@ -67,6 +79,9 @@ if TYPE_CHECKING:
     from .population import Population as Population
     from .recovery import *  # noqa: F403
     from .reduction import *  # noqa: F403
+    from .resampling import *  # noqa: F403
+    from .roles import *  # noqa: F403
+    from .significance import *  # noqa: F403
     from .stationary import *  # noqa: F403
 else:
     __all__ = sorted([*_MODULE_OF, *_SUBMODULES])

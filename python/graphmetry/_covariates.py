@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Number
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ._arrays import Floats, as_floats, is_a, is_sparse
-from ._labels import is_missing, plain_list
+from ._labels import is_declared, levels_in, plain_list, present_values
 
 _MISSING_TEXT = {"", "na", "n/a", "nan", "null", "none"}
 
@@ -68,6 +68,13 @@ class Encoding:
         blocks = [_encode(name, columns[name], levels) for name, levels in self.levels.items()]
         return np.ascontiguousarray(np.column_stack(blocks))
 
+    def typical(self, covariates: Any) -> dict[Hashable, Any]:
+        """One row, of means and baselines."""
+        columns = self._columns_of(covariates)
+        return {
+            name: [own[0] if own else np.mean(columns[name])] for name, own in self.levels.items()
+        }
+
     def walk(
         self, covariates: Any, along: Hashable | None, steps: int
     ) -> tuple[dict[Hashable, Any], list[str]]:
@@ -80,14 +87,19 @@ class Encoding:
             if levels
             else np.linspace(np.min(columns[along]), np.max(columns[along]), steps).tolist()
         )
-        typical = {
-            name: own[0] if own else np.mean(columns[name]) for name, own in self.levels.items()
-        }
-        table = {
-            name: values if name == along else [value] * len(values)
-            for name, value in typical.items()
-        }
+        table = {name: row * len(values) for name, row in self.typical(covariates).items()}
+        table[along] = values
         return table, [f"{along} = {value if levels else format(value, '.4g')}" for value in values]
+
+
+def split_columns(covariates: Any, names: Sequence[Hashable]) -> tuple[Any, Any]:
+    """The other columns, and those named."""
+    columns, _ = _columns(covariates)
+    for name in names:
+        if name not in columns:
+            raise ValueError(f"there is no covariate {name!r}; there are {list(columns)}")
+    rest = {name: column for name, column in columns.items() if name not in names}
+    return rest, {name: columns[name] for name in names}
 
 
 def _columns(covariates: Any, width: int = 1) -> tuple[dict[Hashable, Any], bool]:
@@ -103,7 +115,7 @@ def _columns(covariates: Any, width: int = 1) -> tuple[dict[Hashable, Any], bool
         columns = {name: _as_array(column) for name, column in covariates.items()}
         if len(columns) < len(covariates.keys()):
             raise ValueError(f"two covariates have the same name: {list(covariates.keys())}")
-    elif _is_declared(covariates):
+    elif is_declared(covariates):
         columns = {"x0": covariates}
     else:
         table = _as_array(covariates.toarray() if is_sparse(covariates) else covariates)
@@ -122,12 +134,8 @@ def _columns(covariates: Any, width: int = 1) -> tuple[dict[Hashable, Any], bool
     return columns, named
 
 
-def _is_declared(column: Any) -> bool:
-    return is_a(getattr(column, "dtype", None), "pandas", "CategoricalDtype")
-
-
 def _as_array(values: Any) -> Any:
-    if is_a(values, "pandas", "Series") or _is_declared(values):
+    if is_a(values, "pandas", "Series") or is_declared(values):
         return values
     # As objects, the numbers in a list are not turned into text by the labels beside them.
     return np.atleast_1d(values if hasattr(values, "__array__") else np.array(values, dtype=object))
@@ -141,16 +149,6 @@ def _column_named(key: Hashable, names: list[Hashable]) -> Hashable:
     raise ValueError(f"categorical names {key!r}, but the covariates are {names}")
 
 
-def _present_values(name: Hashable, column: Any) -> list[Any]:
-    values = plain_list(column, "covariates")
-    for graph, value in enumerate(values):
-        if is_missing(value) or (isinstance(value, str) and not value.strip()):
-            raise ValueError(f'covariate "{name}" of graph {graph} is missing: {value!r}')
-        if not isinstance(value, Hashable):
-            raise ValueError(f'covariate "{name}" of graph {graph} is {value!r}, not one value')
-    return values
-
-
 def _is_number(text: str) -> bool:
     try:
         float(text.replace(",", "."))
@@ -160,22 +158,16 @@ def _is_number(text: str) -> bool:
 
 
 def _levels(name: Hashable, column: Any, forced: bool) -> list[Hashable] | None:
-    declared = _is_declared(column)
+    declared = is_declared(column)
     if not forced and not declared:
         if column.dtype.kind in "biufc":
             return None
         if column.dtype.kind in "mM":
             raise ValueError(f'covariate "{name}" holds times; give it as numbers, such as days')
-    values = _present_values(name, column)
-    present = set(values)
-    if declared:
-        levels = [
-            level for level in plain_list(column.dtype.categories, "levels") if level in present
-        ]
-    else:
-        if not forced and not _are_labels(name, values):
-            return None
-        levels = sorted(present, key=lambda v: (0, v) if isinstance(v, Number) else (1, str(v)))
+    values = present_values(column, f'covariate "{name}"')
+    if not forced and not declared and not _are_labels(name, values):
+        return None
+    levels = levels_in(column, values)
     if len(levels) == 1:
         raise ValueError(
             f'the design is rank-deficient: covariate "{name}" has the one level {levels[0]!r}; '
@@ -206,7 +198,7 @@ def _encode(name: Hashable, column: Any, levels: list[Hashable] | None) -> Float
     if levels is None:
         return as_floats(column, f'covariate "{name}"')
     place = {level: i for i, level in enumerate(levels)}
-    values = _present_values(name, column)
+    values = present_values(column, f'covariate "{name}"')
     for graph, value in enumerate(values):
         if value not in place:
             raise ValueError(

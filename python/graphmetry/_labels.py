@@ -1,6 +1,7 @@
 """Users' labels, and tables whose rows go by them."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -66,3 +67,54 @@ def in_order_of(
         repeated = next(name for row, name in enumerate(rows) if row_of[name] != row)
         raise ValueError(f"the {noun} have several rows for {item} {repeated}")
     return table.iloc[found]
+
+
+def is_declared(column: Any) -> bool:
+    """Whether it is a pandas Categorical, which brings its own order."""
+    return is_a(getattr(column, "dtype", None), "pandas", "CategoricalDtype")
+
+
+def present_values(column: Any, noun: str) -> list[Any]:
+    values = plain_list(column, noun)
+    for graph, value in enumerate(values):
+        if is_missing(value) or (isinstance(value, str) and not value.strip()):
+            raise ValueError(f"{noun} of graph {graph} is missing: {value!r}")
+        if not isinstance(value, Hashable):
+            raise ValueError(f"{noun} of graph {graph} is {value!r}, not one value")
+    return values
+
+
+def levels_in(column: Any, values: list[Any]) -> list[Hashable]:
+    present = set(values)
+    if is_declared(column):
+        return [v for v in plain_list(column.dtype.categories, "levels") if v in present]
+    return sorted(present, key=lambda v: (0, v) if isinstance(v, Number) else (1, str(v)))
+
+
+def encode_labels(
+    labels: Any, names: Sequence[Hashable] | None, count: int, noun: str
+) -> tuple[list[int], list[Hashable]]:
+    """From a label for each graph to its number among the sorted levels, and those."""
+    if isinstance(labels, Mapping):
+        if lacking := [name for name in names or range(count) if name not in labels]:
+            raise ValueError(f"the {noun} have none for graph {lacking[0]!r}")
+        labels = [labels[name] for name in names or range(count)]
+    column = in_order_of(labels, names, noun)
+    if getattr(column, "shape", ())[1:] == (1,):
+        column = column.iloc[:, 0] if is_table(column) else column[:, 0]
+    if isinstance(column, str) or not np.iterable(column) or getattr(column, "ndim", 1) != 1:
+        raise ValueError(f"{noun} must be a list with one for each graph; got {labels!r:.60}")
+    values = present_values(column, f"the {noun.removesuffix('s')}")
+    if len(values) != count:
+        raise ValueError(f"there are {count} graphs, but {noun} for {len(values)}")
+    levels = levels_in(column, values)
+    number = {level: k for k, level in enumerate(levels)}
+    return [number[value] for value in values], levels
+
+
+def take_rows(table: Any, rows: Sequence[int]) -> Any:
+    if isinstance(table, Mapping):
+        return {name: take_rows(column, rows) for name, column in table.items()}
+    if is_table(table):
+        return table.iloc[rows]
+    return table[rows] if hasattr(table, "shape") else [table[row] for row in rows]

@@ -1,6 +1,7 @@
 """From keyword arguments to the C++ options structs, which hold the defaults."""
 
 import warnings
+from collections.abc import Mapping
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -12,6 +13,7 @@ Options = TypeVar("Options")
 
 MATCH = _core.MatchOptions()
 FIT = _core.GraphRegressionOptions()
+MATCHING = ("matcher", "effort", "node_weight", "random_state")
 
 _KINDS = {bool: "True or False", int: "a whole number in range", float: "a number", str: "a name"}
 
@@ -39,6 +41,11 @@ def _seed(random_state: Any) -> Any:
     if isinstance(random_state, np.random.Generator | np.random.RandomState):
         return int.from_bytes(random_state.bytes(8))
     return random_state
+
+
+def matching_of(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of a model's parameters that say how a graph is laid over it."""
+    return {name: parameters[name] for name in MATCHING if name in parameters}
 
 
 def whole(value: Any, name: str) -> int:

@@ -57,6 +57,15 @@ class Sample:
         """Drop the last axis, that of the layers, if the user's arrays had none."""
         return edges if self.layered else edges[..., 0]
 
+    def stacked_edges(self) -> Floats:
+        """Of a model's graphs, which are one stack."""
+        return self.as_given(self.edges[0])
+
+    def stacked_nodes(self) -> Floats:
+        if not self.node_attributes:
+            raise ValueError("the model was fitted to graphs without node attributes")
+        return self.node_attributes[0]
+
     def take(self, chosen: Sequence[int]) -> Sample:
         def from_stacks(stacks: list[Floats]) -> list[Floats]:
             if len(stacks) == 1:

@@ -39,6 +39,23 @@ void gemm(CBLAS_TRANSPOSE left_form, const ConstMatrixRef& left, const ConstMatr
               size(right.outerStride()), kept, out.data(), size(out.outerStride()));
 }
 
+template <class Add>
+Matrix sum_over_rows(const ConstMatrixRef& left, const ConstMatrixRef& right, Monitor& monitor,
+                     const Add& add) {
+  // Each block keeps a sum of its own, and together they must not outgrow the factors.
+  const Index block = std::max({4 * kTallBlock, left.cols(), right.cols()});
+  const SerialBlas serial;
+  std::vector<Matrix> sums(count_blocks(left.rows(), block));
+  parallel_blocks(left.rows(), block, monitor, [&](Index begin, Index end) {
+    Matrix& sum = sums[begin / block];
+    sum.setZero(left.cols(), right.cols());
+    add(left.middleRows(begin, end - begin), right.middleRows(begin, end - begin), sum);
+  });
+  Matrix total = Matrix::Zero(left.cols(), right.cols());
+  for (const Matrix& sum : sums) total += sum;
+  return total;
+}
+
 }  // namespace
 
 void multiply(const ConstMatrixRef& left, const ConstMatrixRef& right, MatrixRef out) {
@@ -64,6 +81,20 @@ void add_transposed_product(const ConstMatrixRef& left, const ConstMatrixRef& ri
   for (Eigen::Index k = 0; k < left.rows(); ++k) {
     for (Eigen::Index i = 0; i < out.rows(); ++i) out.row(i) += left(k, i) * right.row(k);
   }
+}
+
+void multiply_by_transposed(const ConstMatrixRef& left, const ConstMatrixRef& right,
+                            MatrixRef out) {
+  if (right.rows() <= kThin || left.rows() == 1) {
+    for (Index i = 0; i < out.rows(); ++i) {
+      for (Index j = 0; j < out.cols(); ++j) out(i, j) = left.row(i).dot(right.row(j));
+    }
+    return;
+  }
+  const SerialBlas serial;
+  cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, size(out.rows()), size(out.cols()),
+              size(left.cols()), 1, left.data(), size(left.outerStride()), right.data(),
+              size(right.outerStride()), 0, out.data(), size(out.outerStride()));
 }
 
 void multiply_by_transposed(const ConstFloatMatrixRef& left, const ConstFloatMatrixRef& right,
@@ -95,19 +126,16 @@ void subtract_tall_product(const ConstMatrixRef& tall, const ConstMatrixRef& rig
 }
 
 Matrix inner_products(const ConstMatrixRef& left, const ConstMatrixRef& right, Monitor& monitor) {
-  // Each block keeps a sum of its own, and together they must not outgrow the factors.
-  const Index block = std::max({4 * kTallBlock, left.cols(), right.cols()});
-  const SerialBlas serial;
-  std::vector<Matrix> sums(count_blocks(left.rows(), block));
-  parallel_blocks(left.rows(), block, monitor, [&](Index begin, Index end) {
-    Matrix& sum = sums[begin / block];
-    sum.setZero(left.cols(), right.cols());
-    add_transposed_product(left.middleRows(begin, end - begin),
-                           right.middleRows(begin, end - begin), sum);
-  });
-  Matrix total = Matrix::Zero(left.cols(), right.cols());
-  for (const Matrix& sum : sums) total += sum;
-  return total;
+  return sum_over_rows(left, right, monitor, add_transposed_product);
+}
+
+Matrix gram_matrix(const ConstMatrixRef& tall, Monitor& monitor) {
+  const Matrix upper = sum_over_rows(
+      tall, tall, monitor, [](const ConstMatrixRef& rows, const ConstMatrixRef&, MatrixRef sum) {
+        cblas_dsyrk(CblasRowMajor, CblasUpper, CblasTrans, size(rows.cols()), size(rows.rows()), 1,
+                    rows.data(), size(rows.outerStride()), 1, sum.data(), size(sum.outerStride()));
+      });
+  return upper.selfadjointView<Eigen::Upper>();
 }
 
 Eigenpairs symmetric_eigenpairs(Matrix matrix) {

@@ -111,13 +111,13 @@ class AutoMatcher final : public Matcher {
     const bool brief = task.share < 1 && work < kBriefWork;
     if (task.warm || size <= kOnlySwapped) {
       swaps_.polish(problem_, best.permutation(), best, monitor);
-      if (brief && swaps_.is_locked(problem_, best)) return;
+      if (brief && swaps_.is_locked(problem_, best)) return best.mark_locked();
     } else if (brief) {
       // With little noise, the signatures nearly settle it.
       const Random stream = random.stream(1);
       swaps_.polish(problem_, graduated_assignment(problem_, quench(2, 0.01), stream, monitor),
                     best, monitor);
-      if (swaps_.is_locked(problem_, best)) return;
+      if (swaps_.is_locked(problem_, best)) return best.mark_locked();
     }
     if (size > kOnlySwapped) {
       relax(task.share >= 1 ? thorough_coolings(size, work)

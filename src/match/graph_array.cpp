@@ -53,6 +53,13 @@ GraphArray permuted(const GraphView& graph, std::span<const int> p) {
   return result;
 }
 
+GraphArray copy_of(const GraphView& graph) {
+  GraphArray copy = permuted(graph, identity_permutation(graph.shape.nodes));
+  copy.roles.assign(graph.roles.begin(), graph.roles.end());
+  copy.node_names.assign(graph.node_names.begin(), graph.node_names.end());
+  return copy;
+}
+
 double squared_distance(const GraphView& a, const GraphView& b, std::span<const int> p,
                         double node_weight) {
   const int size = a.shape.nodes;

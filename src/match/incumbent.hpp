@@ -49,6 +49,8 @@ class Incumbent {
     return !clearly_below(best_.squared_lower_bound, best_.squared_distance);
   }
 
+  void mark_locked() { best_.locked = true; }
+
   /// Gives up the result.
   [[nodiscard]] Alignment finish() {
     if (is_optimal()) best_.squared_lower_bound = best_.squared_distance;

@@ -14,13 +14,6 @@
 namespace graphmetry {
 namespace {
 
-GraphArray copy_of(const GraphView& graph) {
-  GraphArray copy = permuted(graph, identity_permutation(graph.shape.nodes));
-  copy.roles.assign(graph.roles.begin(), graph.roles.end());
-  copy.node_names.assign(graph.node_names.begin(), graph.node_names.end());
-  return copy;
-}
-
 /// Divides by `sign` times the largest magnitude, which it returns, so that the unit cannot matter.
 double normalise(GraphArray& graph, double sign) {
   const double largest = kernels::largest_magnitude(graph.values);

@@ -9,7 +9,7 @@
 #include "match/checks.hpp"
 #include "match/incumbent.hpp"
 #include "match/node_pairs.hpp"
-#include "population/aligned_sample.hpp"
+#include "population/latent_model.hpp"
 
 namespace graphmetry {
 namespace {
@@ -27,6 +27,7 @@ constexpr int kStillRoundsToStop = 3;
 // A model that removes this part of the last one's objective has more ways to go wrong.
 constexpr double kStrongEffect = 0.1;
 constexpr int kStartsForStrongEffect = 3;
+constexpr double kAgreement = 0.003;
 
 std::vector<double> normalised_weights(const Population& graphs, std::span<const double> given) {
   std::vector<double> weights(given.begin(), given.end());
@@ -43,17 +44,6 @@ std::vector<double> normalised_weights(const Population& graphs, std::span<const
           "; the sum must be positive and finite");
   for (double& weight : weights) weight /= total;
   return weights;
-}
-
-/// A graph drawn in proportion to its weight.
-Index draw_graph(std::span<const double> weights, Random random) {
-  double rest = random.uniform();
-  Index drawn = 0;
-  for (Index g = 0; g < std::ssize(weights) && rest > 0; ++g) {
-    if (weights[g] > 0) drawn = g;
-    rest -= weights[g];
-  }
-  return drawn;
 }
 
 /// The graphs that the last round moved, by falling gain.
@@ -73,18 +63,28 @@ std::vector<Index> moved_graphs(std::span<const double> gains) {
 
 class AlignAndCompute::BestAlignment {
  public:
-  void offer(double objective, const std::vector<int>& seatings) {
+  BestAlignment(AlignedSample& sample, LatentModel* model) : sample_(sample), model_(model) {}
+
+  /// Keeps the present state if its objective is the best yet.
+  void offer(double objective) {
     if (!clearly_below(objective, objective_)) return;
     objective_ = objective;
-    seatings_ = seatings;
+    seatings_ = sample_.seatings();
+    if (model_ != nullptr) terms_ = model_->terms();
+  }
+  void restore() {
+    sample_.seatings() = seatings_;
+    if (model_ != nullptr) model_->settle_on(terms_);
   }
   [[nodiscard]] double objective() const { return objective_; }
   [[nodiscard]] bool is_perfect() const { return objective_ == 0; }
-  [[nodiscard]] const std::vector<int>& seatings() const { return seatings_; }
 
  private:
+  AlignedSample& sample_;
+  LatentModel* model_;
   double objective_ = std::numeric_limits<double>::infinity();
   std::vector<int> seatings_;
+  Matrix terms_;
 };
 
 AlignAndCompute::AlignAndCompute(const Population& graphs, std::span<const double> sample_weight,
@@ -108,28 +108,43 @@ GraphShape AlignAndCompute::shape() const { return sample_->shape(); }
 
 std::span<const double> AlignAndCompute::weights() const { return sample_->weights(); }
 
-FitSummary AlignAndCompute::fit(Model& model) {
-  const bool labelled = options_.match.matcher == MatcherKind::identity;
-  if (!labelled) search(model);
+FitSummary AlignAndCompute::fit(DirectModel& model) {
+  if (!sample_->is_labelled()) search(model);
   // Sums of differences from one of the graphs lose no digits to a common offset.
   model.reset(sample_->aligned(std::ranges::max_element(weights()) - weights().begin()));
-  FitSummary summary;
-  summary.loss_history = {sample_->round(model)};
-  summary.converged = labelled;
-  if (!labelled) refine(model, summary);
+  FitSummary summary = refine(model);
+  summarise(model, summary);
+  return summary;
+}
 
+FitSummary AlignAndCompute::fit(LatentModel& model) {
+  search(model);
+  FitSummary summary = refine(model);
+  model.finish(*sample_);
+  summarise(model, summary);
+  return summary;
+}
+
+void AlignAndCompute::summarise(const Model& model, FitSummary& summary) {
   summary.loss = sample_->measure(model);
   const double estimate = summary.loss_history.back();
   std::ranges::replace(summary.loss_history, estimate, summary.loss + model.penalty());
-  const Permutation order = slot_order();
-  for (Index g = 0; g < graphs_.size(); ++g) {
-    summary.distances.push_back(std::sqrt(sample_->squared_distances()[g]));
-    summary.permutations.push_back(compose(sample_->seating(g), order));
-    number_null_nodes(summary.permutations.back(), graphs_[g].shape.nodes);
+  for (const double squared : sample_->squared_distances()) {
+    summary.distances.push_back(std::sqrt(squared));
   }
+  summary.permutations = permutations();
   ++fits_;
   last_objective_ = summary.loss_history.back();
-  return summary;
+}
+
+std::vector<Permutation> AlignAndCompute::permutations() const {
+  const Permutation order = slot_order();
+  std::vector<Permutation> all;
+  for (Index g = 0; g < graphs_.size(); ++g) {
+    number_null_nodes(all.emplace_back(compose(sample_->seating(g), order)),
+                      graphs_[g].shape.nodes);
+  }
+  return all;
 }
 
 /// With few graphs a round is cheap and each graph matters, so each is matched more thoroughly.
@@ -137,21 +152,71 @@ double AlignAndCompute::share(double usual) const {
   return usual * std::max(1.0, 16 / static_cast<double>(graphs_.size()));
 }
 
-void AlignAndCompute::search(Model& model) {
+void AlignAndCompute::search(DirectModel& model) {
   const Random random = Random(options_.match.random_state).stream(fits_);
-  BestAlignment best;
+  BestAlignment best(*sample_, nullptr);
   if (fits_ == 0) {
     search_afresh(model, random, best);
   } else {
     search_on(model, random, best);
   }
   // The nodes may correspond already, and then no search should end worse than that.
-  sample_->seat_as_given();
-  best.offer(sample_->round(model), sample_->seatings());
-  sample_->seatings() = best.seatings();
+  if (tries_given_order_) {
+    sample_->seat_as_given();
+    best.offer(sample_->round(model));
+  }
+  best.restore();
 }
 
-void AlignAndCompute::search_afresh(Model& model, Random random, BestAlignment& best) {
+void AlignAndCompute::search(LatentModel& model) {
+  const Random random = Random(options_.match.random_state).stream(fits_);
+  const bool labelled = sample_->is_labelled();
+  if (!labelled && fits_ == 0) sample_->seat_canonically();
+  const std::vector<int> inherited = sample_->seatings();
+  BestAlignment best(*sample_, &model);
+  for (int start = 0; start < options_.n_init && !best.is_perfect(); ++start) {
+    monitor_.begin(concat("start ", start + 1, " of ", options_.n_init), 0);
+    sample_->seatings() = inherited;
+    best.offer(
+        model.start(*sample_, {random.stream(start), labelled ? 0 : share(kAnnealShare), start}));
+    if (!labelled) anneal(model, random.stream(start), best);
+  }
+  if (!labelled) search_outwards(model, random, best);
+  if (!labelled && fits_ == 0 && tries_given_order_) {
+    sample_->seat_as_given();
+    best.offer(model.start(*sample_, {random.stream(-1), 0, 0}));
+  }
+  best.restore();
+}
+
+/// As for a regression, the mean's alignment hides a strong component.
+void AlignAndCompute::search_outwards(LatentModel& model, Random random, BestAlignment& best) {
+  for (int start = 0; start < starts_outwards(best) && !best.is_perfect(); ++start) {
+    const Random stream = random.stream(-2, start);
+    std::vector<Index> order = model.outwards_from(centre_of_start(start, stream));
+    if (order.empty()) return;
+    monitor_.begin(concat("growing start ", start + 1), 0);
+    grow([&](std::span<const double> taken) -> Model& { return model.refit_to(*sample_, taken); },
+         std::move(order), stream);
+    const double grown = sample_->round(model);
+    const double before = best.objective();
+    best.offer(grown);
+    // Two starts that agree have most likely found the truth.
+    if (start + 1 >= options_.n_init && std::abs(grown - before) < kAgreement * before) return;
+    if (clearly_below(grown, before)) anneal(model, stream, best);
+  }
+}
+
+Index AlignAndCompute::starts_outwards(const BestAlignment& best) const {
+  const bool strong = best.objective() < (1 - kStrongEffect) * last_objective_;
+  return Index{options_.n_init} + (strong ? kStartsForStrongEffect : 0);
+}
+
+std::optional<Index> AlignAndCompute::centre_of_start(Index start, Random random) const {
+  return start == 0 ? std::nullopt : std::optional(draw_graph(weights(), random));
+}
+
+void AlignAndCompute::search_afresh(DirectModel& model, Random random, BestAlignment& best) {
   for (int start = 0; start < options_.n_init && !best.is_perfect(); ++start) {
     sample_->seat_canonically();
     monitor_.begin(concat("start ", start + 1, " of ", options_.n_init),
@@ -163,45 +228,49 @@ void AlignAndCompute::search_afresh(Model& model, Random random, BestAlignment& 
                                    .warm = false,
                                    .tentative = true,
                                    .leave_out = false};
-    best.offer(sample_->round(model, &to_reference), sample_->seatings());
+    best.offer(sample_->round(model, &to_reference));
     anneal(model, stream, best);
   }
 }
 
-void AlignAndCompute::search_on(Model& model, Random random, BestAlignment& best) {
+void AlignAndCompute::search_on(DirectModel& model, Random random, BestAlignment& best) {
   model.reset(sample_->aligned(draw_graph(weights(), random)));
   const double inherited = sample_->round(model);
-  best.offer(inherited, sample_->seatings());
+  best.offer(inherited);
   monitor_.begin("searching on", kAnnealRounds * graphs_.size());
   anneal(model, random, best);
 
   // Aligning all graphs to one mean hides a strong effect, and annealing does not bring it back.
-  const auto starts = [&] {
-    const bool strong = best.objective() < (1 - kStrongEffect) * last_objective_;
-    return Index{options_.n_init} + (strong ? kStartsForStrongEffect : 0);
-  };
-  for (Index start = 0; start < starts() && !best.is_perfect(); ++start) {
+  for (Index start = 0; start < starts_outwards(best) && !best.is_perfect(); ++start) {
     const Random stream = random.stream(start);
-    std::vector<Index> order = model.outwards_from(
-        start == 0 ? std::nullopt : std::optional(draw_graph(weights(), stream)));
+    std::vector<Index> order = model.outwards_from(centre_of_start(start, stream));
     if (order.empty()) break;
     monitor_.begin(concat("growing start ", start + 1), 0);
-    grow(model, std::move(order), stream);
+    Matrix reference;
+    std::unique_ptr<DirectModel> partial;
+    const auto refit = [&](std::span<const double> taken) -> Model& {
+      const bool first = partial == nullptr;
+      if (first) reference = sample_->aligned(std::ranges::max_element(taken) - taken.begin());
+      partial = model.reweighted(taken);
+      partial->reset(reference);
+      if (!first) sample_->round(*partial);
+      return *partial;
+    };
+    grow(refit, std::move(order), stream);
     const double grown = sample_->round(model);
-    best.offer(grown, sample_->seatings());
+    best.offer(grown);
     if (clearly_below(grown, inherited) || (start > 0 && start < options_.n_init))
       anneal(model, stream, best);
   }
 }
 
 /// Takes the graphs in a few at a time, aligning each to what those before it predict.
-void AlignAndCompute::grow(const Model& model, std::vector<Index> order, Random random) {
+void AlignAndCompute::grow(const std::function<Model&(std::span<const double>)>& refit,
+                           std::vector<Index> order, Random random) {
   std::stable_partition(order.begin(), order.end(), [&](Index g) { return weights()[g] > 0; });
-  const Matrix reference = sample_->aligned(order[0]);
   std::vector<double> taken(order.size());
   taken[order[0]] = 1;
-  std::unique_ptr<Model> partial = model.reweighted(taken);
-  partial->reset(reference);
+  Model* partial = &refit(taken);
   for (Index count = 1; count < graphs_.size();) {
     const Index next =
         std::min(graphs_.size(), std::max({count + 2, count * 3 / 2, graphs_.size() / 50}));
@@ -211,20 +280,20 @@ void AlignAndCompute::grow(const Model& model, std::vector<Index> order, Random 
                              .share = share(kRefineShare),
                              .warm = false,
                              .tentative = true,
-                             .only = newcomers};
+                             .only = newcomers,
+                             .rival_share = share(kRefineShare)};
     sample_->round(*partial, &arrive);
 
     count = next;
     double total = 0;
     for (Index i = 0; i < count; ++i) total += weights()[order[i]];
     for (Index i = 0; i < count; ++i) taken[order[i]] = weights()[order[i]] / total;
-    partial = model.reweighted(taken);
-    partial->reset(reference);
-    sample_->round(*partial);
+    partial = &refit(taken);
     const Realignment settle{.random = random.stream(-count),
                              .share = share(kAnnealShare),
                              .tentative = true,
-                             .only = taken};
+                             .only = taken,
+                             .rival_share = share(kAnnealShare)};
     sample_->round(*partial, &settle);
   }
 }
@@ -238,13 +307,17 @@ void AlignAndCompute::anneal(Model& model, Random random, BestAlignment& best) {
         .share = share(kAnnealShare),
         .tentative = true,
         .repulsion = std::lerp(kFirstRepulsion, kLastRepulsion, round / (kAnnealRounds - 1.0)),
+        .rival_share = share(kAnnealShare),
         .stretch = kStretch};
-    best.offer(sample_->round(model, &plan), sample_->seatings());
+    best.offer(sample_->round(model, &plan));
     still_rounds = moved_graphs(sample_->gains()).empty() ? still_rounds + 1 : 0;
   }
 }
 
-void AlignAndCompute::refine(Model& model, FitSummary& summary) {
+FitSummary AlignAndCompute::refine(Model& model) {
+  FitSummary summary;
+  summary.loss_history = {sample_->round(model)};
+  summary.converged = sample_->is_labelled();
   const Random random = Random(options_.match.random_state).stream(fits_, -1);
   double objective = summary.loss_history.back();
   while (!summary.converged && summary.n_iter < options_.max_iter) {
@@ -254,7 +327,9 @@ void AlignAndCompute::refine(Model& model, FitSummary& summary) {
     const auto take_back = [&](Index g) {
       std::copy_n(before.begin() + g * shape().nodes, shape().nodes, sample_->seating(g).begin());
     };
-    const Realignment plan{.random = random.stream(summary.n_iter), .share = share(kRefineShare)};
+    const Realignment plan{.random = random.stream(summary.n_iter),
+                           .share = share(kRefineShare),
+                           .rival_share = share(kRefineShare)};
     double reached = sample_->round(model, &plan);
     const std::span<const double> gains = sample_->gains();
     summary.converged =
@@ -269,13 +344,14 @@ void AlignAndCompute::refine(Model& model, FitSummary& summary) {
       moved.resize(kept);
       reached = sample_->round(model);
     }
-    if (moved.empty()) {
-      summary.converged = true;
-    } else {
-      objective = reached;
-    }
+    // A latent model may gain from a refit alone.
+    const bool drifting =
+        model.is_latent() && clearly_below(reached, (1 - options_.tol) * objective);
+    summary.converged = (summary.converged || moved.empty()) && !drifting;
+    if (!moved.empty() || drifting) objective = reached;
     summary.loss_history.push_back(objective);
   }
+  return summary;
 }
 
 /// The first graph's nodes in their given order, then the slots it leaves empty.

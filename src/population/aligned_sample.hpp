@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <vector>
@@ -21,6 +22,8 @@ struct Realignment {
   bool leave_out = true;
   double repulsion = 0;  ///< Aim further from the graph by this multiple of its residual.
   std::span<const double> only = {};  ///< If not empty, just the graphs whose entry is not 0 move.
+  bool own_target = true;             ///< Search towards the graph's present target.
+  double rival_share = 0;             ///< As `share`, for the model's rivals; 0 to try none.
   double stretch = 1;                 ///< For the refit that follows; see `Model::refit`.
 };
 
@@ -37,9 +40,16 @@ class AlignedSample {
   /// @returns the model's objective after both.
   double round(Model& model, const Realignment* plan = nullptr);
 
-  /// A pass that changes nothing.
+  /// A pass without a refit.
   /// @returns the model's loss.
-  double measure(const Model& model) { return pass(model, nullptr, false); }
+  double measure(const Model& model, const Realignment* plan = nullptr) {
+    return pass(model, plan, false);
+  }
+
+  /// Reorders the slots of one graph by a permutation that keeps their roles.
+  void reseat(Index graph, std::span<const int> p) {
+    std::ranges::copy(compose(seating(graph), p), seating(graph).begin());
+  }
 
   /// Seats every graph in its canonical order, or in the order given.
   void seat_canonically();
@@ -47,9 +57,13 @@ class AlignedSample {
 
   /// One graph as it is seated, as a row.
   [[nodiscard]] Matrix aligned(Index graph) const;
+  void write_aligned(Index graph, double* row) const;
 
   [[nodiscard]] Index size() const { return std::ssize(graphs_); }
   [[nodiscard]] GraphShape shape() const { return shape_; }
+  [[nodiscard]] const MatchOptions& options() const { return options_; }
+  [[nodiscard]] bool is_labelled() const { return options_.matcher == MatcherKind::identity; }
+  [[nodiscard]] Monitor& monitor() const { return monitor_; }
   [[nodiscard]] const Slots& slots() const { return slots_; }
   [[nodiscard]] std::span<const double> weights() const { return weights_; }
   [[nodiscard]] std::span<int> seating(Index graph) {
@@ -70,6 +84,7 @@ class AlignedSample {
     Matrix aligned;
     Matrix fitted;
     Matrix target;
+    Matrix trial;
   };
 
   [[nodiscard]] Index block_size(const Model& model) const;
@@ -78,7 +93,12 @@ class AlignedSample {
   double pass(const Model& model, const Realignment* plan, bool with_sums);
   void pass_over(Index first, Index count, const Model& model, const Realignment* plan,
                  Worker& worker, Matrix& sums);
-  void realign(Index graph, Index row, double leverage, const Realignment& plan, Worker& worker);
+  void realign(Index graph, Index row, const Model& model, const Realignment& plan, Worker& worker);
+  /// Both take a task whose graph is the worker's row, and say whether the graph has moved.
+  bool try_rivals(Index graph, Index row, const Model& model, MatchTask task, Random& random,
+                  Worker& worker);
+  bool try_own_target(Index graph, Index row, double leverage, double repulsion, MatchTask task,
+                      Worker& worker);
 
   std::span<const GraphView> graphs_;
   std::vector<double> weights_;
@@ -94,6 +114,17 @@ class AlignedSample {
   std::vector<Worker> workers_;
   std::vector<Matrix> block_sums_;
 };
+
+/// A graph drawn in proportion to its weight. The weights sum to 1.
+[[nodiscard]] Index draw_graph(std::span<const double> weights, Random random);
+
+/// Of two rows in the flat layout.
+template <class First, class Second>
+[[nodiscard]] double inner_product(const First& a, const Second& b, GraphShape shape,
+                                   double node_weight) {
+  return a.head(shape.edge_values()).dot(b.head(shape.edge_values())) +
+         node_weight * a.tail(shape.node_values()).dot(b.tail(shape.node_values()));
+}
 
 /// The squared norm of rows in the flat layout.
 template <class Rows>

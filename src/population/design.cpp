@@ -3,6 +3,7 @@
 #include <Eigen/QR>
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "graphmetry/core/error.hpp"
 
@@ -15,10 +16,6 @@ constexpr double kDependent = 1e-7;
 constexpr double kRounding = 1e-14;
 
 constexpr const char* kDeficient = "the design is rank-deficient: ";
-
-std::string column_label(const Covariates& covariates, Index column) {
-  return covariates.names.empty() ? concat(column) : concat('"', covariates.names[column], '"');
-}
 
 const char* remedy(double ridge) {
   return ridge > 0 ? "; drop it or raise ridge" : "; drop it or set ridge above 0";
@@ -40,6 +37,10 @@ const char* remedy(double ridge) {
 
 }  // namespace
 
+std::string column_label(const Covariates& covariates, Index column) {
+  return covariates.names.empty() ? concat(column) : concat('"', covariates.names[column], '"');
+}
+
 void check_covariates(const Covariates& covariates) {
   const Matrix& values = covariates.values;
   require(covariates.names.empty() || std::ssize(covariates.names) == values.cols(), "there are ",
@@ -51,6 +52,14 @@ void check_covariates(const Covariates& covariates) {
              std::isnan(values(g, j)) ? "NaN" : concat(values(g, j)), "; values must be finite");
     }
   }
+}
+
+void check_regression(const Covariates& covariates, Index graphs, double ridge) {
+  require(ridge >= 0 && std::isfinite(ridge), "ridge must be finite and not negative; got ", ridge);
+  require(covariates.values.rows() == graphs, "the covariates have ", covariates.values.rows(),
+          " rows, but there are ", graphs, " graphs");
+  require(covariates.values.cols() > 0, "there are no covariates; a model without any is the mean");
+  check_covariates(covariates);
 }
 
 Design mean_design(Index graphs) { return {Matrix::Ones(graphs, 1), Matrix::Ones(1, 1), {}}; }
@@ -112,6 +121,54 @@ Design regression_design(const Covariates& covariates, std::span<const double> w
   design.to_coef.topRightCorner(1, columns) = -centre * to_slopes;
   if (ridge > 0) design.penalty_root = std::sqrt(ridge) * design.to_coef.bottomRows(columns);
   return design;
+}
+
+double ridge_for_mean_loss(double ridge, std::span<const double> sample_weight, Index graphs) {
+  return ridge / (sample_weight.empty()
+                      ? static_cast<double>(graphs)
+                      : std::accumulate(sample_weight.begin(), sample_weight.end(), 0.0));
+}
+
+bool Span::add(Eigen::RowVectorXd row) {
+  row.stableNormalize();
+  for (int pass = 0; pass < 2; ++pass) row -= (row * basis_.transpose()).eval() * basis_;
+  if (row.norm() <= kDependent) return false;
+  basis_.conservativeResize(rank() + 1, Eigen::NoChange);
+  basis_.bottomRows(1) = row.normalized();
+  return true;
+}
+
+void keep_levels_in_training(const Matrix& design, std::vector<Index>& training,
+                             std::vector<Index>& held_out, std::span<const int> blocks) {
+  const Index graphs = std::ssize(training) + std::ssize(held_out);
+  require(design.cols() == 0 || design.rows() == graphs, "the covariates have ", design.rows(),
+          " rows, but there are ", graphs, " graphs");
+  Matrix levels = Matrix::Ones(graphs, 1 + design.cols());
+  Index count = 1;
+  for (Index j = 0; j < design.cols(); ++j) {
+    const auto column = design.col(j).array();
+    const double highest = column.maxCoeff();
+    if ((column == highest || column == column.minCoeff()).all())
+      levels.col(count++) = (column == highest).cast<double>();
+  }
+  // With more levels than that, only a ridge makes a fit possible, and it needs none of them.
+  if (count > 1 && count <= graphs * 3 / 4) {
+    Span span(count);
+    for (const Index g : training) {
+      if (span.rank() < count) span.add(levels.row(g).head(count));
+    }
+    std::vector<char> moves(graphs);
+    const auto unit = [&](Index g) { return blocks.empty() ? g : blocks[g]; };
+    for (const Index g : held_out) {
+      if (span.rank() < count && span.add(levels.row(g).head(count))) moves[unit(g)] = 1;
+    }
+    std::erase_if(held_out, [&](Index g) {
+      if (moves[unit(g)] != 0) training.push_back(g);
+      return moves[unit(g)] != 0;
+    });
+  }
+  std::ranges::sort(training);
+  std::ranges::sort(held_out);
 }
 
 }  // namespace graphmetry

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 #include "graphmetry/core/error.hpp"
 #include "population/linear_model.hpp"
@@ -14,17 +13,10 @@ GraphRegressionResult graph_regression(const Covariates& covariates, const Popul
                                        std::span<const double> sample_weight,
                                        const Progress& progress) {
   AlignAndCompute loop(graphs, sample_weight, options, progress);
-  require(options.ridge >= 0 && std::isfinite(options.ridge),
-          "ridge must be finite and not negative; got ", options.ridge);
-  require(covariates.values.rows() == graphs.size(), "the covariates have ",
-          covariates.values.rows(), " rows, but there are ", graphs.size(), " graphs");
-  require(covariates.values.cols() > 0, "there are no covariates; a model without any is the mean");
-  check_covariates(covariates);
-  const double total_weight =
-      sample_weight.empty() ? static_cast<double>(graphs.size())
-                            : std::accumulate(sample_weight.begin(), sample_weight.end(), 0.0);
-  LinearModel model(regression_design(covariates, loop.weights(), options.ridge / total_weight),
-                    loop.weights(), loop.shape(), options.match.node_weight);
+  check_regression(covariates, graphs.size(), options.ridge);
+  const double ridge = ridge_for_mean_loss(options.ridge, sample_weight, graphs.size());
+  LinearModel model(regression_design(covariates, loop.weights(), ridge), loop.weights(),
+                    loop.shape(), options.match.node_weight);
 
   GraphRegressionResult result;
   result.mean_only = fit_mean(loop, options.match.node_weight);
@@ -65,6 +57,15 @@ Matrix predict(const GraphView& intercept, std::span<const GraphView> coef,
     for (Index j = 0; j < values.cols(); ++j) add(values(g, j), coef[j]);
   }
   return predictions;
+}
+
+std::vector<GraphArray> predicted_graphs(const GraphRegressionResult& model,
+                                         const Covariates& covariates) {
+  const Matrix rows = predict(model, covariates);
+  std::vector<GraphArray> graphs(rows.rows(), model.intercept);
+  for (Index g = 0; g < rows.rows(); ++g)
+    std::copy_n(rows.row(g).data(), rows.cols(), graphs[g].values.begin());
+  return graphs;
 }
 
 }  // namespace graphmetry

@@ -59,7 +59,7 @@ std::vector<Index> LinearModel::outwards_from(std::optional<Index> centre) const
   return order;
 }
 
-std::unique_ptr<Model> LinearModel::reweighted(std::span<const double> weights) const {
+std::unique_ptr<DirectModel> LinearModel::reweighted(std::span<const double> weights) const {
   // A few graphs may not determine the slopes, so they are shrunk as by one more graph.
   const Covariates covariates{design_.basis.rightCols(sum_rows() - 1)};
   const Eigen::Map<const Vector> weight(weights.data(), std::ssize(weights));

@@ -9,7 +9,7 @@
 namespace graphmetry {
 
 /// Weighted least squares for every entry of the graphs, on one design.
-class LinearModel final : public Model {
+class LinearModel final : public DirectModel {
  public:
   LinearModel(Design design, std::span<const double> weights, GraphShape shape, double node_weight);
 
@@ -21,7 +21,8 @@ class LinearModel final : public Model {
   double refit(const Matrix& sums, double stretch) override;
   [[nodiscard]] double penalty() const override;
   [[nodiscard]] std::vector<Index> outwards_from(std::optional<Index> centre) const override;
-  [[nodiscard]] std::unique_ptr<Model> reweighted(std::span<const double> weights) const override;
+  [[nodiscard]] std::unique_ptr<DirectModel> reweighted(
+      std::span<const double> weights) const override;
 
   /// The intercept, then a row for each covariate.
   [[nodiscard]] Matrix coefficients() const;

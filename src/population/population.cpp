@@ -35,4 +35,19 @@ void Population::borrow(const GraphView& graph, std::string name) {
   names_.push_back(std::move(name));
 }
 
+Population Population::subset(std::span<const Index> chosen) const {
+  Population part(direction_);
+  part.owned_ = owned_;
+  part.directed_ = directed_;
+  part.largest_magnitude_ = largest_magnitude_;
+  for (const Index g : chosen) {
+    require(g >= 0 && g < size(), "there is no graph ", g, " among ", size());
+    if (part.size() > 0 && part[part.model_graph_].shape.nodes == 0)
+      part.model_graph_ = part.size();
+    part.graphs_.push_back(graphs_[g]);
+    part.names_.push_back(names_[g]);
+  }
+  return part;
+}
+
 }  // namespace graphmetry

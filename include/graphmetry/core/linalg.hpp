@@ -31,6 +31,7 @@ void multiply(const ConstMatrixRef& left, const ConstMatrixRef& right, MatrixRef
 void add_transposed_product(const ConstMatrixRef& left, const ConstMatrixRef& right, MatrixRef out);
 
 /// `out = left * transpose(right)`, on the calling thread alone.
+void multiply_by_transposed(const ConstMatrixRef& left, const ConstMatrixRef& right, MatrixRef out);
 void multiply_by_transposed(const ConstFloatMatrixRef& left, const ConstFloatMatrixRef& right,
                             Eigen::Ref<FloatMatrix> out);
 
@@ -45,6 +46,9 @@ void subtract_tall_product(const ConstMatrixRef& tall, const ConstMatrixRef& rig
 /// `transpose(left) * right`, in parallel.
 [[nodiscard]] Matrix inner_products(const ConstMatrixRef& left, const ConstMatrixRef& right,
                                     Monitor& monitor);
+
+/// `transpose(tall) * tall` for half the work, in parallel.
+[[nodiscard]] Matrix gram_matrix(const ConstMatrixRef& tall, Monitor& monitor);
 
 struct Eigenpairs {
   Vector values;          ///< Ascending.

@@ -41,6 +41,14 @@ class Monitor {
     if (operations_ >= kOperationsPerClockRead) report();
   }
 
+  /// For a call within this one, on any thread: it stops with this one, and reports nothing.
+  [[nodiscard]] Progress for_inner_call() {
+    return [this](const ProgressUpdate& /*update*/) {
+      poll();
+      return true;
+    };
+  }
+
  private:
   static constexpr Index kOperationsPerClockRead = 100'000;
 

@@ -69,6 +69,12 @@ struct GraphArray {
   operator GraphView() const { return view(); }  // NOLINT(google-explicit-constructor)
 };
 
+[[nodiscard]] GraphArray copy_of(const GraphView& graph);
+
+[[nodiscard]] inline std::vector<GraphView> views_of(const std::vector<GraphArray>& graphs) {
+  return {graphs.begin(), graphs.end()};
+}
+
 /// Writes `graph[p][:, p]` to `out` in the flat layout. Entries of `p` past the graph's last node
 /// stand for null nodes, whose edges and attributes are zero.
 void permute_into(const GraphView& graph, std::span<const int> p, double* out);

@@ -51,6 +51,8 @@ struct Alignment {
   Permutation permutation;  ///< The identity, unless another is better by more than rounding.
   double squared_distance = 0;
   double squared_lower_bound = 0;  ///< No permutation does better. Equals the above if proved.
+  /// A brief search stopped early, since any swap would cost far more than the residual explains.
+  bool locked = false;
 };
 
 /// A way to lay one graph over another. An instance keeps scratch space between calls, so each

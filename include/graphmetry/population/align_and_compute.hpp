@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -13,6 +14,7 @@
 namespace graphmetry {
 
 class AlignedSample;
+class LatentModel;
 
 /// The loop that fits every model (Calissano, Feragen and Vantini): align each graph to its target,
 /// refit, and repeat. It ends at a local minimum of the model's objective.
@@ -39,7 +41,17 @@ class AlignAndCompute {
 
   /// Fits a model. A later call goes on from the alignment that the last one reached, so a model
   /// that contains the last one ends with an objective that is no higher.
-  FitSummary fit(Model& model);
+  FitSummary fit(DirectModel& model);
+
+  /// Fits a model that also places each graph, from `n_init` starts.
+  FitSummary fit(LatentModel& model);
+
+  /// Never start from the graphs' given node order, so that no result can depend on it.
+  void ignore_given_order() { tries_given_order_ = false; }
+
+  /// The graphs as they are aligned now, and their permutations as a summary has them.
+  [[nodiscard]] AlignedSample& sample() const { return *sample_; }
+  [[nodiscard]] std::vector<Permutation> permutations() const;
 
   /// A row of a model's values as a graph, with its nodes in the order of the summary's slots.
   [[nodiscard]] GraphArray to_graph(const ConstMatrixRef& row) const;
@@ -47,12 +59,19 @@ class AlignAndCompute {
  private:
   class BestAlignment;
 
-  void search(Model& model);
-  void search_afresh(Model& model, Random random, BestAlignment& best);
-  void search_on(Model& model, Random random, BestAlignment& best);
-  void grow(const Model& model, std::vector<Index> order, Random random);
+  void search(DirectModel& model);
+  void search_afresh(DirectModel& model, Random random, BestAlignment& best);
+  void search_on(DirectModel& model, Random random, BestAlignment& best);
+  void search(LatentModel& model);
+  void search_outwards(LatentModel& model, Random random, BestAlignment& best);
+  [[nodiscard]] Index starts_outwards(const BestAlignment& best) const;
+  [[nodiscard]] std::optional<Index> centre_of_start(Index start, Random random) const;
+  /// `refit` gives the model of the graphs so far, for weights that sum to 1.
+  void grow(const std::function<Model&(std::span<const double>)>& refit, std::vector<Index> order,
+            Random random);
   void anneal(Model& model, Random random, BestAlignment& best);
-  void refine(Model& model, FitSummary& summary);
+  [[nodiscard]] FitSummary refine(Model& model);
+  void summarise(const Model& model, FitSummary& summary);
   [[nodiscard]] double share(double usual) const;
   [[nodiscard]] Permutation slot_order() const;
 
@@ -60,6 +79,7 @@ class AlignAndCompute {
   FitOptions options_;
   Monitor monitor_;
   std::unique_ptr<AlignedSample> sample_;
+  bool tries_given_order_ = true;
   int fits_ = 0;
   double last_objective_ = 0;
 };

@@ -13,6 +13,10 @@ namespace graphmetry {
 struct Covariates {
   Matrix values;
   std::vector<std::string> names = {};  ///< Empty, or one for each column; used in errors.
+
+  [[nodiscard]] Covariates subset(std::span<const Index> rows) const {
+    return {values(rows, Eigen::all), names};
+  }
 };
 
 struct GraphRegressionOptions : FitOptions {
@@ -46,8 +50,11 @@ struct GraphRegressionResult : FitSummary {
 
 [[nodiscard]] inline Matrix predict(const GraphRegressionResult& model,
                                     const Covariates& covariates) {
-  return predict(model.intercept, std::vector<GraphView>(model.coef.begin(), model.coef.end()),
-                 covariates);
+  return predict(model.intercept, views_of(model.coef), covariates);
 }
+
+/// The same as graphs, with the roles and names of the model's slots.
+[[nodiscard]] std::vector<GraphArray> predicted_graphs(const GraphRegressionResult& model,
+                                                       const Covariates& covariates);
 
 }  // namespace graphmetry

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "graphmetry/core/linalg.hpp"
+#include "graphmetry/core/random.hpp"
 #include "graphmetry/core/types.hpp"
 
 namespace graphmetry {
@@ -18,9 +19,6 @@ namespace graphmetry {
 class Model {
  public:
   virtual ~Model() = default;
-
-  /// Forgets any fit, and predicts the one row of `reference` for every graph.
-  virtual void reset(const ConstMatrixRef& reference) = 0;
 
   virtual void predict(Index first, const ConstMatrixRef& aligned, MatrixRef fitted) const = 0;
 
@@ -43,13 +41,30 @@ class Model {
 
   /// For a model whose targets may differ widely: the graphs, by how far their targets are likely
   /// to be from that of `centre`, or from the middle of all. If that is not empty, a start is also
-  /// built up outwards from there, with models that `reweighted` gives.
+  /// built up outwards from there.
   [[nodiscard]] virtual std::vector<Index> outwards_from(std::optional<Index> /*centre*/) const {
     return {};
   }
 
-  /// A model of the same kind for weights that sum to 1, most of which may be 0.
-  [[nodiscard]] virtual std::unique_ptr<Model> reweighted(
+  /// Whether a graph's alignment decides its target, as it does its cluster.
+  [[nodiscard]] virtual bool is_latent() const { return false; }
+
+  /// For such a model, after a `predict` for the graph: other targets to try, as rows.
+  [[nodiscard]] virtual Matrix rivals(Index /*graph*/, Random& /*random*/) const { return {}; }
+
+  /// Alignments are compared by this times the squared distance to the graph's latest prediction.
+  [[nodiscard]] virtual double handicap(Index /*graph*/) const { return 1; }
+};
+
+/// A model that one refit makes the best there is for the aligned graphs: a mean or a regression.
+class DirectModel : public Model {
+ public:
+  /// Forgets any fit, and predicts the one row of `reference` for every graph.
+  virtual void reset(const ConstMatrixRef& reference) = 0;
+
+  /// A model of the same kind for weights that sum to 1, most of which may be 0. It is needed if
+  /// `outwards_from` gives an order.
+  [[nodiscard]] virtual std::unique_ptr<DirectModel> reweighted(
       std::span<const double> /*weights*/) const {
     return nullptr;
   }

@@ -28,6 +28,9 @@ class Population {
   /// The same without a copy. The memory must outlive the population and stay unchanged.
   void borrow(const GraphView& graph, std::string name = {});
 
+  /// Some of the graphs, which it shares with this population.
+  [[nodiscard]] Population subset(std::span<const Index> chosen) const;
+
   [[nodiscard]] Index size() const { return std::ssize(graphs_); }
   [[nodiscard]] const GraphView& operator[](Index i) const { return graphs_[i]; }
   [[nodiscard]] std::span<const GraphView> graphs() const { return graphs_; }

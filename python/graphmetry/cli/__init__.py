@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import click
 
-from . import demo, matching, population, predict, signals
+from . import demo, inference, matching, population, predict, signals
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -15,8 +15,9 @@ def graphmetry() -> None:
     """Statistics for populations of graphs, and for signals on a graph."""
 
 
-for verb in (*demo.VERBS, *population.VERBS, *predict.VERBS, *matching.VERBS, *signals.VERBS):
-    graphmetry.add_command(verb)
+for module in (demo, population, inference, predict, matching, signals):
+    for verb in module.VERBS:
+        graphmetry.add_command(verb)
 
 
 def _fail(message: str, status: int) -> NoReturn:

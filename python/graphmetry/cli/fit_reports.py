@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable
 from functools import partial
 from typing import Any
 
@@ -12,84 +11,20 @@ import numpy as np
 from .. import _core
 from .._arrays import Floats
 from .._covariates import Encoding
-from .._fits import Fit, RegressionFit
+from .._fits import ComponentsFit, Fit, RegressionFit, Search
 from .._options import fill
 from ..files.reading import counted, listed
-from ..graph import Graph
 from ..population import Population
 from .inputs import describe, describe_labelling
 from .report import Files, Picture, Report, long_form
+from .slots import Slots, add_alignment, settings_of
 
 _TERMS_SHOWN = 12
 _TERMS_DRAWN = 4
 _WALK_STEPS = 4
-# Above this, the lines of a dense graph hide each other.
-_MOST_NODES_DRAWN = 60
 
 
-@dataclass
-class Slots:
-    """How a model's nodes and layers are named and placed."""
-
-    names: Sequence[Hashable] | None
-    layers: Sequence[str] | None = None
-    attributes: Sequence[str] | None = None
-    places: Floats | None = None
-
-    def edge_axes(self) -> list[tuple[str, Any]]:
-        return [("source", self.names), ("target", self.names), ("layer", self.layers)]
-
-    def node_axes(self) -> list[tuple[str, Any]]:
-        return [("slot", self.names), ("attribute", self.attributes)]
-
-    def graph(self, weights: Floats) -> Graph:
-        flat = weights.sum(axis=2) if weights.ndim == 3 else weights
-        # What rounding leaves of an entry that is 0 in all graphs is no edge.
-        flat = np.where(np.abs(flat) > 1e-14 * np.abs(flat).max(), flat, 0)
-        return Graph(flat, node_names=self.names, coordinates=self.places)
-
-    def largest(self, weights: Floats) -> tuple[float, str]:
-        source, target, *layer = map(int, np.unravel_index(np.abs(weights).argmax(), weights.shape))
-        names = self.names or range(len(weights))
-        where = f"({names[source]}, {names[target]})"
-        if layer:
-            where += f" of layer {self.layers[layer[0]] if self.layers else layer[0]}"
-        return weights[(source, target, *layer)], where
-
-    def summarize(self, weights: Floats) -> str:
-        value, where = self.largest(weights)
-        return f"entries sum to {weights.sum():.6g}; the largest in size is {value:.4g} at {where}"
-
-    def picture(self, caption: str, weights: Floats, like: Floats) -> Picture:
-        """In the layout of the graph `like`."""
-        graph = self.graph(weights)
-        caption += " Layers are added up." * (weights.ndim == 3)
-        if graph.n_nodes > _MOST_NODES_DRAWN and self.places is None:
-            return Picture(caption, lambda plot, axes: plot.matrix(graph, ax=axes[0]), size=(6, 5))
-        return Picture(
-            caption,
-            lambda plot, axes: (
-                plot.graph(graph, plot.layout(self.graph(like)), ax=axes[0]),
-                plot.matrix(graph, ax=axes[1]),
-            ),
-            panels=2,
-        )
-
-
-def _slots(population: Population, fit: Fit) -> Slots:
-    """A slot lies at the mean place of the nodes that took it."""
-    places = None
-    if population.coordinates is not None:
-        size = fit.permutations.shape[1]
-        padded = np.full((len(population), size, 2), np.nan)
-        for own, given in zip(padded, population.coordinates, strict=True):
-            own[: len(given)] = given[:, :2]
-        laid = np.take_along_axis(padded, fit.permutations[..., None], axis=1)
-        places = np.nansum(laid, axis=0) / np.maximum((~np.isnan(laid)).sum(axis=0), 1)
-    return Slots(fit.slot_names, population.layer_names, population.attribute_names, places)
-
-
-def _summary(population: Population, fit: Fit, options: dict[str, Any]) -> dict[str, str]:
+def describe_fit(population: Population, fit: Fit, options: dict[str, Any]) -> dict[str, str]:
     rounds = counted(fit.n_iter, "round")
     search = f"converged after {rounds}" if fit.converged else f"NOT converged after {rounds}"
     return {
@@ -99,44 +34,22 @@ def _summary(population: Population, fit: Fit, options: dict[str, Any]) -> dict[
     }
 
 
+def unconverged(fit: Search) -> list[str]:
+    return ["the loss was still falling at the last round; raise --max-iter"] * (not fit.converged)
+
+
 def _report(title: str, summary: dict[str, str], fit: Fit, options: Any, files: Any) -> Report:
-    settings = {
-        name: getattr(options, name)
-        for name in ("n_init", "max_iter", "tol", "ridge")
-        if hasattr(options, name)
-    }
-    settings |= {
-        name: getattr(options.match, name)
-        for name in ("matcher", "effort", "node_weight", "random_state")
-    }
-    warnings = (
-        [] if fit.converged else ["the loss was still falling at the last round; raise --max-iter"]
+    return Report(
+        title, summary, vars(fit), files, settings=settings_of(options), warnings=unconverged(fit)
     )
-    return Report(title, summary, vars(fit), files, settings=settings, warnings=warnings)
 
 
-def _files(population: Population, fit: Fit, slots: Slots, model: Any) -> Files:
+def _finish(files: Files, fit: Fit, slots: Slots, fitted: str, by: Any = None) -> Files:
     """What every model has: the alignment, the distances, and the search."""
-    nodes = (
-        np.where(fit.permutations < population.sizes[:, None], fit.permutations, np.nan)
-        if fit.node_names is None
-        else fit.node_names
-    )
-    files = Files(model=model)
-    files.tables["alignment"] = long_form(
-        nodes, ("graph", fit.graph_names), ("slot", slots.names), value="node"
-    )
+    add_alignment(files, fit, slots, by)
     files.tables["distances"] = long_form(
         fit.distances, ("graph", fit.graph_names), value="distance"
     )
-    if fit.slot_roles:
-        files.tables["slots"] = long_form(
-            np.fromiter(fit.slot_roles, dtype=object), ("slot", slots.names), value="role"
-        )
-    return files
-
-
-def _finish(files: Files, fit: Fit, fitted: str) -> Files:
     names = fit.graph_names or range(len(fit.distances))
     farthest = np.argsort(-fit.distances, kind="stable")[:3]
     files.findings.append(
@@ -163,17 +76,19 @@ def _finish(files: Files, fit: Fit, fitted: str) -> Files:
     return files
 
 
-def mean_report(population: Population, fit: Fit, options: dict[str, Any]) -> Report:
-    slots = _slots(population, fit)
-    summary = _summary(population, fit, options)
+def mean_report(
+    population: Population, fit: Fit, options: dict[str, Any], by: Any = None
+) -> Report:
+    slots = Slots.of(population, fit)
+    summary = describe_fit(population, fit, options)
     summary["Variance"] = f"{fit.variance:.6g} (mean squared distance to the mean)"
     summary["Mean"] = slots.summarize(fit.mean)
 
     def files() -> Files:
         from ..estimators import FrechetMean
 
-        made = _files(population, fit, slots, FrechetMean(**options)._adopt(vars(fit)))
-        made.tables = {"mean": long_form(fit.mean, *slots.edge_axes())} | made.tables
+        made = Files(model=FrechetMean(**options)._adopt(vars(fit)))
+        made.tables = {"mean": long_form(fit.mean, *slots.edge_axes())}
         if fit.node_mean is not None and fit.node_mean.size:
             made.tables["node_mean"] = long_form(fit.node_mean, *slots.node_axes())
         made.arrays["mean"], made.graphs["mean"] = fit.mean, slots.graph(fit.mean)
@@ -186,7 +101,7 @@ def mean_report(population: Population, fit: Fit, options: dict[str, Any]) -> Re
         made.pictures.append(
             slots.picture("The mean graph. Heavier edges are wider and darker.", fit.mean, fit.mean)
         )
-        return _finish(made, fit, "the mean")
+        return _finish(made, fit, slots, "the mean", by)
 
     return _report("The mean graph", summary, fit, fill(_core.FitOptions(), **options), files)
 
@@ -212,8 +127,8 @@ def regression_report(
     encoding: Encoding,
     options: dict[str, Any],
 ) -> Report:
-    slots = _slots(population, fit)
-    summary = _summary(population, fit, options)
+    slots = Slots.of(population, fit)
+    summary = describe_fit(population, fit, options)
     summary["Loss"] = f"{fit.loss:.6g} (mean squared distance to the predictions)"
     summary["R2"] = f"{fit.r2:.4f} against the mean alone, whose loss is {fit.variance:.6g}"
     summary |= {f"Baseline of {name}": repr(level) for name, level in fit.baselines.items()}
@@ -235,13 +150,13 @@ def regression_report(
                 model, covariates, name, coordinates=plot.layout(slots.graph(fit.mean)), axes=axes
             )
 
-        made = _files(population, fit, slots, model)
+        made = Files(model=model)
         terms = ("term", ["intercept", *fit.coef_names])
         made.tables = {
             "coefficients": long_form(
                 np.r_[fit.intercept[None], fit.coef], terms, *slots.edge_axes()
             )
-        } | made.tables
+        }
         if fit.node_intercept is not None and fit.node_coef is not None and fit.node_coef.size:
             made.tables["node_coefficients"] = long_form(
                 np.r_[fit.node_intercept[None], fit.node_coef], terms, *slots.node_axes()
@@ -253,7 +168,7 @@ def regression_report(
             (
                 f"The covariates explain {fit.r2:.1%} of the variation among the "
                 f"{len(population):,} "
-                f"graphs. This is no test of significance{chance}."
+                f"graphs. This is no test of significance{chance}; see the verb test."
             )
             if fit.variance
             else "All graphs are equal, so there is no variation to explain."
@@ -261,11 +176,7 @@ def regression_report(
         made.findings += [
             _effect(term, slope, slots, fit) for term, slope in effects[:_TERMS_SHOWN]
         ]
-        for name, levels in (
-            list(encoding.levels.items())[:2]
-            if len(fit.mean) <= _MOST_NODES_DRAWN or slots.places is not None
-            else []
-        ):
+        for name, levels in list(encoding.levels.items())[:2] if slots.can_draw else []:
             made.pictures.append(
                 Picture(
                     (
@@ -286,7 +197,7 @@ def regression_report(
             )
             for term, slope in effects[:_TERMS_DRAWN]
         ]
-        return _finish(made, fit, "its prediction")
+        return _finish(made, fit, slots, "its prediction")
 
     settings = fill(
         _core.GraphRegressionOptions(),
@@ -301,4 +212,104 @@ def regression_report(
         fit,
         settings,
         files,
+    )
+
+
+def components_report(
+    population: Population, fit: ComponentsFit, options: dict[str, Any], by: dict[str, Any]
+) -> Report:
+    slots, count = Slots.of(population, fit), len(fit.components)
+    shares = fit.explained_variance_ratio
+    summary = describe_fit(population, fit, options)
+    summary["Variance"] = f"{fit.variance:.6g} (mean squared distance to the mean)"
+    summary |= {
+        f"Component {k}": f"variance {fit.explained_variance[k]:.6g} ({shares[k]:.1%}); leaves "
+        f"{fit.residuals[k]:.6g} ({fit.residual_ratio[k]:.1%} of the above)"
+        for k in range(min(count, _TERMS_SHOWN) if fit.variance else 0)
+    }
+
+    def files() -> Files:
+        import pandas as pd
+
+        from ..estimators import GeodesicPCA
+
+        model = GeodesicPCA(**options)._adopt(vars(fit))
+        made, number = Files(model=model), ("component", None)
+        made.tables = {
+            "scores": [
+                ("graph", fit.graph_names or range(len(population))),
+                *((f"component_{k}", fit.scores[:, k]) for k in range(count)),
+            ],
+            "variances": [
+                *long_form(fit.explained_variance, number, value="variance"),
+                ("ratio", shares),
+                ("residual", fit.residuals),
+                ("residual_ratio", fit.residual_ratio),
+            ],
+            "components": long_form(fit.components, number, *slots.edge_axes()),
+            "mean": long_form(fit.mean, *slots.edge_axes()),
+        }
+        if fit.node_components is not None and fit.node_mean is not None:
+            made.tables["node_components"] = long_form(
+                fit.node_components, number, *slots.node_axes()
+            )
+            made.tables["node_mean"] = long_form(fit.node_mean, *slots.node_axes())
+        made.arrays = {"mean": fit.mean, "components": fit.components, "scores": fit.scores}
+        if not fit.variance:
+            made.findings.append("All graphs are equal, so there is no variation to explain.")
+            return made
+        made.findings.append(
+            f"The {counted(count, 'component')} leave{'s' * (count == 1)} "
+            f"{fit.residual_ratio[-1]:.1%} of the variation "
+            f"among the {len(population):,} graphs unexplained."
+            + " Aligning to a component inflates its own share a little."
+            * bool(fit.n_iter)
+        )
+        color = next((pd.Series(values, name=name) for name, values in by.items()), None)
+        color = (
+            color
+            if color is None or not fit.graph_names
+            else color.set_axis(pd.Index(fit.graph_names, name="graph", tupleize_cols=False))
+        )
+        made.pictures.append(
+            Picture(
+                "Each graph at its scores.",
+                lambda plot, axes: plot.scores(model, color, ax=axes[0]),
+                size=(6.4, 4.2),
+            )
+        )
+
+        def draw_walk(k: int, plot: Any, axes: Any) -> None:
+            plot.component(model, k, coordinates=plot.layout(slots.graph(fit.mean)), axes=axes)
+
+        for k, direction in enumerate(fit.components[:_TERMS_DRAWN]):
+            step = direction * np.sqrt(fit.explained_variance[k])
+            value, where = slots.largest(step)
+            made.findings.append(
+                f"Component {k} holds {shares[k]:.1%} of the variance. One standard deviation "
+                "along it changes the "
+                f"total weight by {step.sum():+.4g}; the largest change is {value:+.4g}, at "
+                f"{where}."
+            )
+            if slots.can_draw and k < 2:
+                made.pictures.append(
+                    Picture(
+                        f"Graphs along component {k}.",
+                        partial(draw_walk, k),
+                        _WALK_STEPS,
+                        (2.6, 2.8),
+                    )
+                )
+            made.pictures.append(
+                slots.picture(
+                    f"One standard deviation of component {k}: blue where weights rise, and red "
+                    "where they fall.",
+                    step,
+                    fit.mean,
+                )
+            )
+        return _finish(made, fit, slots, "the components", next(iter(by.values()), None))
+
+    return _report(
+        "Principal components", summary, fit, fill(_core.GeodesicPcaOptions(), **options), files
     )

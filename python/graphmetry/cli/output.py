@@ -27,10 +27,12 @@ def to_json(values: dict[str, Any]) -> str:
         # JSON has no NaN.
         if isinstance(value, np.ndarray) and value.dtype.kind == "f":
             return np.where(np.isfinite(value), value, np.array(None)).tolist()
+        if isinstance(value, dict):
+            return {name: plain(part) for name, part in value.items()}
         return None if isinstance(value, float) and not math.isfinite(value) else value
 
     return json.dumps(
-        {name: plain(value) for name, value in values.items()},
+        plain(values),
         allow_nan=False,
         default=lambda v: v.tolist() if hasattr(v, "tolist") else str(v),
     )

@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..files.reading import Source, folded, listed
+from ..files.reading import Source, listed
+from .columns import (
+    categories_among,
+    chosen_covariates,
+    covariate_options,
+    covariates_option,
+    named_column,
+    named_columns,
+)
 from .file_options import population_options
 from .verb import FILE, match_options, take, together, verb
 
@@ -15,13 +23,27 @@ if TYPE_CHECKING:
     from .inputs import Inputs
     from .report import Report
 
-fit_options = together(
-    click.option("--sample-weight", type=FILE, help="A weight for each graph."),
+search_options = together(
     match_options,
     click.option("--n-init", type=int, help="Independent starts, of which the best is refined."),
     click.option("--max-iter", type=int, help="Limit on the rounds of refinement."),
     click.option("--tol", type=float, help="Converged when a round gains this part of the loss."),
     population_options,
+)
+fit_options = together(
+    click.option("--sample-weight", type=FILE, help="A weight for each graph."), search_options
+)
+blocks_option = click.option(
+    "--blocks", metavar="COLUMN", help="The subject or pair that each graph belongs to."
+)
+bootstrap_options = together(
+    click.option(
+        "--bootstrap", type=int, metavar="N", help="Show how stable the result is, by N resamples."
+    ),
+    blocks_option,
+)
+by_option = click.option(
+    "--by", metavar="COLUMN", help="Groups or periods to compare in the report."
 )
 
 
@@ -40,9 +62,16 @@ def _weights(inputs: Inputs, source: Source | None, population: Population) -> A
 
 @verb
 @click.argument("graphs", type=FILE)
+@covariates_option
+@by_option
+@bootstrap_options
 @fit_options
 def mean(
-    graphs: Source, progress: bool, sample_weight: Source | None = None, **options: Any
+    graphs: Source,
+    progress: bool,
+    sample_weight: Source | None = None,
+    by: str | None = None,
+    **options: Any,
 ) -> Report:
     """Find the typical graph of a population.
 
@@ -54,78 +83,27 @@ def mean(
     from .._sample import sample_of
     from .fit_reports import mean_report
     from .inputs import Inputs
+    from .resampling_reports import Resampling
 
     inputs = Inputs(options)
-    population = inputs.population(graphs, **take(options, "node_attributes", "roles"))
-    fit = fit_mean(
-        sample_of(population), _weights(inputs, sample_weight, population), progress, **options
+    population = inputs.population(
+        graphs, **take(options, "node_attributes", "roles", "covariates")
     )
-    return mean_report(population, fit, options).having_read(inputs.notes)
-
-
-def _named(wanted: str, names: list[str], option: str) -> str:
-    matching = [name for name in names if name == wanted] or [
-        name for name in names if folded(name) == folded(wanted)
-    ]
-    if not matching and wanted.isdecimal() and int(wanted) < len(names):
-        return names[int(wanted)]
-    if len(matching) != 1:
-        raise ValueError(f"{option} names {wanted!r}, but the covariates are {listed(names)}")
-    return matching[0]
-
-
-def _chosen_covariates(
-    population: Population, use: tuple[str, ...], notes: list[str]
-) -> dict[str, Any]:
-    columns = population._covariates or {}
-    if not columns:
-        raise click.UsageError("the graphs come without covariates; give a table with --covariates")
-    chosen = [_named(name, list(columns), "--use") for name in use]
-    for name, values in columns.items() if not use else ():
-        if isinstance(values, list) and len(set(values)) in (1, len(values)) and len(columns) > 1:
-            notes.append(
-                f"{name!r} is no covariate, since its text is the same for all graphs, or "
-                "different for each"
-            )
-        else:
-            chosen.append(name)
-    names = population.names or range(len(population))
-    for name in chosen:
-        if lacking := [
-            graph
-            for graph, value in zip(names, columns[name], strict=True)
-            if value is None or value != value
-        ]:
-            raise ValueError(
-                f"covariate {name!r} is missing for graph {listed(lacking)}; fill it in, or choose "
-                "others with --use"
-            )
-    notes.append(
-        f"covariates: {listed(chosen)}" + " (see the option use)" * (len(chosen) > 1 and not use)
-    )
-    return {name: columns[name] for name in chosen}
+    groups, resampling = named_column(population, by, "--by"), Resampling(population, options)
+    weights = _weights(inputs, sample_weight, population)
+    fit = fit_mean(sample_of(population), weights, progress, **options)
+    report = mean_report(population, fit, options, groups).having_read(inputs.notes)
+    return resampling.add_to(report, None, weights, progress, options)
 
 
 @verb
 @click.argument("graphs", type=FILE)
-@click.option(
-    "--covariates",
-    type=FILE,
-    help="A table or array with a row for each graph. Text is categorical.",
-)
-@click.option(
-    "--use",
-    multiple=True,
-    metavar="COLUMN",
-    help="A covariate to use, by default all. May be repeated.",
-)
-@click.option(
-    "--categorical",
-    multiple=True,
-    metavar="COLUMN",
-    help="Treat these numbers as categories. May be repeated.",
-)
+@covariate_options
 @click.option("--ridge", type=float, help="Penalty on the squared coefficients.")
+@click.option(
+    "--n-folds", "--cv", type=int, metavar="N", help="Cross-validate the error in N folds."
+)
+@bootstrap_options
 @fit_options
 def regress(
     graphs: Source,
@@ -135,7 +113,7 @@ def regress(
     sample_weight: Source | None = None,
     **options: Any,
 ) -> Report:
-    """Find how graphs change with covariates.
+    """Find how graphs change with covariates, by default all.
 
     GRAPHS is as for `mean`. Covariates are joined by the graphs' names if both have them. Without
     --covariates they are those that come with the graphs: further columns, labels, or dates.
@@ -144,21 +122,57 @@ def regress(
     from .._sample import sample_of
     from .fit_reports import regression_report
     from .inputs import Inputs
+    from .resampling_reports import Resampling
+
+    if sample_weight is not None and "n_folds" in options:
+        raise click.UsageError("cross-validation takes no --sample-weight")
+    inputs = Inputs(options)
+    population = inputs.population(
+        graphs, **take(options, "node_attributes", "roles", "covariates")
+    )
+    blocks = [options["blocks"]] if "blocks" in options else []
+    resampling = Resampling(population, options)
+    covariates = chosen_covariates(population, use, inputs.notes, blocks)
+    options["categorical"] = categories_among(covariates, categorical)
+    weights = _weights(inputs, sample_weight, population)
+    fit, encoding = fit_regression(covariates, sample_of(population), weights, progress, **options)
+    report = regression_report(population, covariates, fit, encoding, options)
+    return resampling.add_to(
+        report.having_read(inputs.notes), covariates, weights, progress, options
+    )
+
+
+@verb
+@click.argument("graphs", type=FILE)
+@click.option("--n-components", type=int, help="How many to find.")
+@click.option("--align-to", metavar="NAME", help="first (the default), or all the components.")
+@covariates_option
+@by_option
+@fit_options
+def pca(
+    graphs: Source,
+    progress: bool,
+    sample_weight: Source | None = None,
+    by: str | None = None,
+    **options: Any,
+) -> Report:
+    """Find the main ways in which the graphs of a population differ.
+
+    GRAPHS is as for `mean`. `predict` gives the scores of other graphs from the saved model.
+    """
+    from .._fits import fit_components
+    from .._sample import sample_of
+    from .fit_reports import components_report
+    from .inputs import Inputs
 
     inputs = Inputs(options)
     population = inputs.population(
         graphs, **take(options, "node_attributes", "roles", "covariates")
     )
-    covariates = _chosen_covariates(population, use, inputs.notes)
-    forced = [_named(name, list(covariates), "--categorical") for name in categorical]
-    options["categorical"] = [
-        name for name, values in covariates.items() if name in forced or isinstance(values, list)
-    ]
+    groups = named_columns(population, [by] if by else [], "--by")
     weights = _weights(inputs, sample_weight, population)
-    fit, encoding = fit_regression(covariates, sample_of(population), weights, progress, **options)
-    return regression_report(population, covariates, fit, encoding, options).having_read(
-        inputs.notes
-    )
+    fit = fit_components(sample_of(population), weights, progress, **options)
+    return components_report(population, fit, options, groups).having_read(inputs.notes)
 
 
-VERBS = (mean, regress)
+VERBS = (mean, regress, pca)

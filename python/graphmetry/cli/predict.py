@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..files.reading import Source, counted, listed
+from .columns import covariates_option, named_columns
 from .file_options import population_options
 from .verb import FILE, take, verb
 
@@ -27,6 +28,7 @@ _DRAWN = 4
     metavar="NAME=VALUES",
     help="Instead of DATA, a covariate's values: goals=0,1,2. May be repeated.",
 )
+@covariates_option
 @population_options
 def predict(
     model: Source,
@@ -37,35 +39,46 @@ def predict(
 ) -> Report:
     """Apply a saved model to new data.
 
-    MODEL is the model.gm of `regress`, for which DATA is a table of covariates, or that of `mean`,
-    for which DATA is graphs to lay over it. Give those the options that the model's graphs were
-    read with.
+    MODEL is a model.gm. For a regression, DATA is a table of covariates. For the others it is
+    graphs: to lay over a mean, to score on components, to hold against a prediction set, or to
+    give to a cluster or class. Give those the options that the model's graphs were read with.
     """
-    from ..estimators import FrechetMean, GraphRegression
+    from ..estimators import ConformalSet, FrechetMean, GeodesicPCA, GraphRegression
     from ..files.models import load
+    from .conformal_reports import held_report
     from .inputs import Inputs
 
     fitted, inputs = load(model.path), Inputs(options)
-    if not isinstance(fitted, FrechetMean | GraphRegression):
+    if not hasattr(fitted, "_fit"):
         raise ValueError(f"{model} holds a {type(fitted).__name__}, which predicts nothing")
-    if (data is None) == (not at) or (at and isinstance(fitted, FrechetMean)):
+    inner = getattr(fitted, "estimator_", fitted)
+    regresses = isinstance(inner, GraphRegression)
+    if (data is None) == (not at) or (at and not regresses):
+        raise click.UsageError("give DATA" + " or --at, but not both" * regresses)
+    if "covariates" in options and (at or inner is fitted or not regresses):
         raise click.UsageError(
-            "give DATA" + " or --at, but not both" * isinstance(fitted, GraphRegression)
+            "--covariates is for graphs to hold against a set around a regression"
         )
-    if isinstance(fitted, GraphRegression):
-        return _predict(fitted, *_covariates(fitted, data, at, inputs)).having_read(inputs.notes)
-    assert data is not None
-    return _align(
-        fitted, inputs.population(data, **take(options, "node_attributes", "roles"))
-    ).having_read(inputs.notes)
+    if data is None or isinstance(fitted, GraphRegression):
+        return _predict(fitted, *_covariates(inner, data, at, inputs)).having_read(inputs.notes)
+    population = inputs.population(data, **take(options, "node_attributes", "roles", "covariates"))
+    if isinstance(fitted, ConformalSet):
+        covariates = None
+        if regresses:
+            given = named_columns(population, list(map(str, inner._encoding.levels)), "the model")
+            covariates = _as_in_model(inner, given)
+        report = held_report(fitted, covariates, population)
+    elif isinstance(fitted, FrechetMean):
+        report = _align(fitted, population)
+    else:
+        report = (_score if isinstance(fitted, GeodesicPCA) else _assign)(fitted, population)
+    return report.having_read(inputs.notes)
 
 
 def _covariates(
     model: Any, data: Source | None, at: tuple[str, ...], inputs: Inputs
 ) -> tuple[dict[Any, Any], Any]:
-    """In the model's spelling and types, with the rows' names if they have any."""
-    import numpy as np
-
+    """With the rows' names if they have any."""
     from ..files.names import find
     from ..files.populations import load_covariates
 
@@ -87,6 +100,16 @@ def _covariates(
         given, rows = load_covariates(data, inputs.reading, None, None, keep=list(map(str, levels)))
         if list(given) == [f"x{k}" for k in range(len(levels))]:
             given = dict(zip(map(str, levels), given.values(), strict=True))
+    return _as_in_model(model, given), rows
+
+
+def _as_in_model(model: Any, given: dict[str, Any]) -> dict[Any, Any]:
+    """In the model's spelling and types."""
+    import numpy as np
+
+    from ..files.names import find
+
+    levels = model._encoding.levels
     columns: dict[Any, Any] = {}
     for (name, own), place in zip(levels.items(), find(levels, given), strict=True):
         if place < 0:
@@ -104,17 +127,16 @@ def _covariates(
                 own[k] if k >= 0 else value
                 for k, value in zip(find(values, own), values, strict=True)
             ]
-    return columns, rows
+    return columns
 
 
-def _predict(model: Any, covariates: dict[Any, Any], rows: Any) -> Report:
-    from .fit_reports import Slots
-    from .report import Files, Picture, Report, long_form
+def _predict(fitted: Any, covariates: dict[Any, Any], rows: Any) -> Report:
+    from .report import Files, Report, long_form
+    from .slots import Slots
 
-    graphs, slots = (
-        model.predict(covariates),
-        Slots(model.slot_names_, model.layer_names_, model.attribute_names_),
-    )
+    model = getattr(fitted, "estimator_", fitted)
+    graphs = model.predict(covariates)
+    slots = Slots(graphs.shape[1], model.slot_names_, model.layer_names_, model.attribute_names_)
     titles = [
         ", ".join(
             f"{name} = {values[k]:.6g}" if isinstance(values[k], float) else f"{name} = {values[k]}"
@@ -130,12 +152,15 @@ def _predict(model: Any, covariates: dict[Any, Any], rows: Any) -> Report:
         for title, graph in zip(titles[:_SHOWN], graphs, strict=False)
     }
     values = {"predictions": graphs}
+    if fitted is not model:
+        values["lower"], values["upper"] = fitted.bounds(covariates)
     if model.node_coef_ is not None:
         values["node_predictions"] = model.predict_nodes(covariates)
 
     def files() -> Files:
         made = Files(arrays=values)
-        made.tables["predictions"] = long_form(graphs, ("graph", rows), *slots.edge_axes())
+        bounds = [(name, values[name].ravel()) for name in ("lower", "upper") if name in values]
+        made.tables["predictions"] = long_form(graphs, ("graph", rows), *slots.edge_axes()) + bounds
         made.tables["covariates"] = [("graph", rows or range(len(graphs))), *covariates.items()]
         if "node_predictions" in values:
             made.tables["node_predictions"] = long_form(
@@ -148,15 +173,7 @@ def _predict(model: Any, covariates: dict[Any, Any], rows: Any) -> Report:
                 "slots. It is linear, so a weight may come out below 0."
             )
         ]
-        drawn = [slots.graph(graph) for graph in graphs[:_DRAWN]]
-        made.pictures = [
-            Picture(
-                "The first predictions, at one scale.",
-                lambda plot, axes: plot.graphs(drawn, titles=titles, axes=axes),
-                len(drawn),
-                (2.6, 2.8),
-            )
-        ]
+        made.pictures = slots.row("The first predictions, at one scale.", graphs[:_DRAWN], titles)
         return made
 
     return Report("Predicted graphs", summary, values, files)
@@ -166,14 +183,16 @@ def _align(model: Any, population: Any) -> Report:
     import numpy as np
 
     from .._sample import sample_of
-    from .fit_reports import Slots
     from .inputs import describe
     from .report import Files, Picture, Report, long_form
+    from .slots import Slots
 
     matches = model._match(model._mean_graph(), sample_of(population))
     distances, laid = np.array([found.distance for found in matches]), model.transform(population)
     slots = Slots(
-        model.slot_names_ if laid.shape[1] == len(model.mean_) else None, model.layer_names_
+        laid.shape[1],
+        model.slot_names_ if laid.shape[1] == len(model.mean_) else None,
+        model.layer_names_,
     )
     typical = (
         f"median {np.median(distances):.6g}, against {np.median(model.distances_):.6g} for the "
@@ -208,6 +227,58 @@ def _align(model: Any, population: Any) -> Report:
         {"Graphs": describe(population), "Distances": typical},
         {"distances": distances, "aligned": laid},
         files,
+    )
+
+
+def _by_graph(title: str, population: Any, values: dict[str, Any], finding: str) -> Report:
+    from .inputs import describe
+    from .report import Files, Report
+
+    columns = [("graph", population.names or range(len(population)))]
+    for name, array in values.items():
+        columns += (
+            [(name, array)]
+            if array.ndim == 1
+            else [(f"component_{k}", part) for k, part in enumerate(array.T)]
+        )
+    summary = {"Graphs": describe(population), "Result": finding}
+    return Report(
+        title,
+        summary,
+        values,
+        lambda: Files({"graphs": columns}, findings=[f"{finding[0].upper()}{finding[1:]}."]),
+    )
+
+
+def _score(model: Any, population: Any) -> Report:
+    from .._sample import sample_of
+
+    found = model._project(sample_of(population))
+    finding = (
+        f"their mean squared distance to the components is {(found.distances**2).mean():.6g}, "
+        f"against {model.loss_:.6g} for the graphs of the fit"
+    )
+    return _by_graph(
+        "Scores of graphs",
+        population,
+        {"scores": found.scores, "distances": found.distances},
+        finding,
+    )
+
+
+def _assign(model: Any, population: Any) -> Report:
+    from collections import Counter
+
+    from .._sample import sample_of
+
+    found = model._nearest(sample_of(population))
+    labels = model.classes_[found.labels] if hasattr(model, "classes_") else found.labels
+    counts = Counter(labels.tolist()).most_common(_SHOWN)
+    finding = "the nearest mean is " + ", ".join(
+        f"{label} for {count:,}" for label, count in counts
+    )
+    return _by_graph(
+        "Nearest means", population, {"labels": labels, "distances": found.distances}, finding
     )
 
 

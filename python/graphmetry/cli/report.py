@@ -48,6 +48,15 @@ class Report:
     settings: dict[str, Any] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
+    def extend_files(self, add: Callable[[Files], None]) -> None:
+        make = self.files
+
+        def extended() -> Files:
+            add(files := make())
+            return files
+
+        self.files = extended
+
     def having_read(self, notes: list[str]) -> Report:
         self.notes = notes
         return self

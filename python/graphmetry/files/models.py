@@ -21,14 +21,21 @@ VERSION = 1
 # Each kind with its module. A class gives its state as `_state` and takes it back as `_from_state`,
 # unless it is a dataclass of its state.
 _KINDS = {
+    "Bootstrap": "resampling",
+    "ConformalSet": "estimators.conformal",
+    "CrossValidation": "resampling",
     "Denoised": "recovery",
     "Encoding": "_covariates",
     "Filter": "filters",
-    "FrechetMean": "estimators",
+    "FrechetMean": "estimators.linear",
+    "GeodesicPCA": "estimators.components",
     "Graph": "graph",
-    "GraphRegression": "estimators",
+    "GraphKMeans": "estimators.clusters",
+    "GraphRegression": "estimators.linear",
     "Imputed": "recovery",
     "Match": "matching",
+    "NearestMeanClassifier": "estimators.clusters",
+    "PermutationTest": "significance",
     "Pyramid": "reduction",
     "PyramidCoefficients": "reduction",
     "SpectralDensity": "stationary",
@@ -67,6 +74,8 @@ def save(model: Any, path: PathLike) -> None:
             f"a {type(model).__name__} cannot be saved; these can: "
             f"{', '.join(sorted(_KINDS.keys() - {'Encoding'}))}"
         )
+    if hasattr(model, "_fit"):
+        model._fit()  # Refuses an estimator that has none, though a fitted one may hold such.
     encoder = Encoder(_state_of)
     content = {
         "format": "graphmetry",

@@ -2,8 +2,11 @@
 
 from .networks import difference, graph, graphs, layout, matrix, signal
 from .results import loss, responses, series, walk
+from .statistics import band, component, roles, scores, significant_edges
 
 __all__ = [
+    "band",
+    "component",
     "difference",
     "graph",
     "graphs",
@@ -11,7 +14,10 @@ __all__ = [
     "loss",
     "matrix",
     "responses",
+    "roles",
+    "scores",
     "series",
     "signal",
+    "significant_edges",
     "walk",
 ]

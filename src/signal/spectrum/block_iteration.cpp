@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/orthonormalize.hpp"
 #include "graphmetry/core/random.hpp"
 #include "graphmetry/signal/laplacian.hpp"
 #include "signal/graph_cache.hpp"
 #include "signal/solver/system_solver.hpp"
-#include "signal/spectrum/orthonormalize.hpp"
 
 namespace graphmetry {
 namespace {

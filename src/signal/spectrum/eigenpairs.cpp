@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/orthonormalize.hpp"
 #include "graphmetry/core/error.hpp"
 #include "graphmetry/signal/laplacian.hpp"
 #include "signal/checks.hpp"
@@ -21,22 +22,6 @@ constexpr Index kMostEntries = 1'000'000'000;
 /// Whether an eigenvalue stands clear of the rounding of the Laplacian, to about three digits.
 bool is_resolved(const Graph& graph, double eigenvalue) {
   return eigenvalue > 1e-12 * lambda_max(graph);
-}
-
-void fix_signs(MatrixRef vectors) {
-  // Symmetry makes entries equally large, and rounding must not choose between them.
-  constexpr double kTie = 1 - 1e-5;
-  Eigen::RowVectorXd largest = Eigen::RowVectorXd::Zero(vectors.cols());
-  for (Index row = 0; row < vectors.rows(); ++row)
-    largest = largest.cwiseMax(vectors.row(row).cwiseAbs());
-  Eigen::RowVectorXd signs = Eigen::RowVectorXd::Zero(vectors.cols());
-  for (Index row = vectors.rows() - 1; row >= 0; --row) {
-    for (Index c = 0; c < vectors.cols(); ++c) {
-      if (std::abs(vectors(row, c)) >= kTie * largest[c])
-        signs[c] = std::copysign(1, vectors(row, c));
-    }
-  }
-  vectors.array().rowwise() *= signs.array();
 }
 
 Eigenpairs decompose(const Graph& graph) {

@@ -1,6 +1,7 @@
-#include "signal/spectrum/orthonormalize.hpp"
+#include "core/orthonormalize.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace graphmetry {
 
@@ -31,6 +32,22 @@ Index orthonormalize(const ConstMatrixRef& others, MatrixRef block, Monitor& mon
       break;
   }
   return count;
+}
+
+void fix_signs(MatrixRef vectors) {
+  // Symmetry makes entries equally large, and rounding must not choose between them.
+  constexpr double kTie = 1 - 1e-5;
+  Eigen::RowVectorXd largest = Eigen::RowVectorXd::Zero(vectors.cols());
+  for (Index row = 0; row < vectors.rows(); ++row)
+    largest = largest.cwiseMax(vectors.row(row).cwiseAbs());
+  Eigen::RowVectorXd signs = Eigen::RowVectorXd::Zero(vectors.cols());
+  for (Index row = vectors.rows() - 1; row >= 0; --row) {
+    for (Index c = 0; c < vectors.cols(); ++c) {
+      if (std::abs(vectors(row, c)) >= kTie * largest[c])
+        signs[c] = std::copysign(1, vectors(row, c));
+    }
+  }
+  vectors.array().rowwise() *= signs.array();
 }
 
 }  // namespace graphmetry

@@ -1,94 +1,37 @@
-"""scikit-learn estimators for populations of graphs."""
+"""The mean and the regression."""
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Hashable, Iterable
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import check_is_fitted
+from sklearn.base import TransformerMixin
 
-from . import _core, _fits
-from ._arrays import Floats
-from ._labels import in_order_of
-from ._options import FIT, MATCH, Seed, fill
-from ._progress import Progress
-from ._sample import Sample, sample_of, together_to_core
-
-__all__ = ["ConvergenceWarning", "FrechetMean", "GraphRegression"]
+from .. import _core, _fits
+from .._arrays import Floats
+from .._labels import in_order_of
+from .._options import FIT, MATCH, Seed
+from .._progress import Progress
+from .._sample import Sample, sample_of, together_to_core
+from .base import AlignedEstimator, mean_square
 
 
-class _AlignedEstimator(BaseEstimator):
-    """What the models that are fitted by aligning and computing have in common."""
-
-    def _store(self, fit: _fits.Fit) -> Self:
-        self._adopt(vars(fit))
-        if not fit.converged:
-            warnings.warn(
-                f"{type(self).__name__} stopped after max_iter={self.max_iter} rounds while its "
-                "loss was still falling; raise max_iter",
-                ConvergenceWarning,
-                stacklevel=3,
-            )
-        return self
-
-    def _adopt(self, fitted: dict[str, Any]) -> Self:
-        for name, value in fitted.items():
-            setattr(self, f"{name}_", value)
-        return self
-
-    def _state(self) -> dict[str, Any]:
-        check_is_fitted(self)
-        fitted = {name[:-1]: value for name, value in vars(self).items() if name.endswith("_")}
-        return {
-            "parameters": self.get_params(),
-            "fitted": fitted,
-            "encoding": getattr(self, "_encoding", None),
-        }
-
-    @classmethod
-    def _from_state(cls, state: dict[str, Any]) -> Self:
-        model = cls(**state["parameters"])._adopt(state["fitted"])
-        if state["encoding"] is not None:
-            model._encoding = state["encoding"]
-        return model
-
-    def _in_slots(self, edges: Floats, node_attributes: Floats | None) -> Sample:
-        """A stack of fitted graphs, with the model's roles and names."""
-        return Sample(
-            [edges if edges.ndim == 4 else edges[..., None]],
-            edges.ndim == 4,
-            [] if node_attributes is None else [node_attributes],
-            [self.slot_roles_] * len(edges) if self.slot_roles_ else [],
-            [self.slot_names_] * len(edges) if self.slot_names_ else [],
-            layer_names=self.layer_names_,
-            attribute_names=self.attribute_names_,
-        )
-
+class _LinearEstimator(AlignedEstimator):
     def _mean_graph(self) -> Sample:
-        check_is_fitted(self)
-        nodes = None if self.node_mean_ is None else self.node_mean_[None]
-        return self._in_slots(self.mean_[None], nodes)
+        fit: _fits.Fit = self._fit()
+        return fit.mean_graph()
 
     def _match(self, targets: Sample, sample: Sample) -> list[_core.MatchResult]:
-        names = ("matcher", "effort", "node_weight", "random_state")
-        options = fill(_core.MatchOptions(), **{name: getattr(self, name) for name in names})
-        return _core.match_each(*together_to_core(targets, sample), options, None)
+        return _core.match_each(*together_to_core(targets, sample), self._matching(), None)
 
     def _loss(self, targets: Sample, sample: Sample, sample_weight: Any) -> float:
-        if not len(sample):
-            raise ValueError("the population is empty: it has no graphs")
-        weights = _fits.weights_for(sample, sample_weight)
-        if weights is not None and not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
-            raise ValueError("sample_weight must be finite, not negative and not all zero")
-        squared = [found.distance**2 for found in self._match(targets, sample)]
-        return float(np.average(squared, weights=weights))
+        return mean_square(
+            [found.distance for found in self._match(targets, sample)], sample, sample_weight
+        )
 
 
-class FrechetMean(TransformerMixin, _AlignedEstimator):
+class FrechetMean(TransformerMixin, _LinearEstimator):
     """The graph with the least mean squared distance to a population, as far as a search finds it.
 
     Parameters
@@ -118,6 +61,8 @@ class FrechetMean(TransformerMixin, _AlignedEstimator):
         The weighted mean of `distances_ ** 2`.
     permutations_
         (k, n). With `p = permutations_[i]`, the padded `graphs[i][p][:, p]` lies over the model.
+    sizes_
+        Each graph's number of nodes. Entries of `permutations_` from there on are padding.
     distances_
         From each graph so aligned to the model.
     loss_history_, n_iter_, converged_
@@ -128,6 +73,8 @@ class FrechetMean(TransformerMixin, _AlignedEstimator):
     layer_names_, attribute_names_
         None unless the graphs were read with them. New graphs' layers are then paired by name.
     """
+
+    _FIT = _fits.Fit
 
     def __init__(
         self,
@@ -188,7 +135,7 @@ class FrechetMean(TransformerMixin, _AlignedEstimator):
         return -self._loss(self._mean_graph(), sample_of(graphs, roles=roles), sample_weight)
 
 
-class GraphRegression(_AlignedEstimator):
+class GraphRegression(_LinearEstimator):
     """Least-squares regression of graphs on numeric and categorical covariates.
 
     It takes the parameters of `FrechetMean`, starts from that fit, and has its attributes. There,
@@ -215,6 +162,8 @@ class GraphRegression(_AlignedEstimator):
     r2_
         `1 - loss_ / variance_`; NaN if all graphs are equal.
     """
+
+    _FIT = _fits.RegressionFit
 
     def __init__(
         self,
@@ -261,15 +210,11 @@ class GraphRegression(_AlignedEstimator):
 
     def predict(self, covariates: Any) -> Floats:
         """The edges of a graph for each row of covariates, all in the model's slots."""
-        predictions = self._predictions(covariates)
-        return predictions.as_given(predictions.edges[0])
+        return self._predictions(covariates).stacked_edges()
 
     def predict_nodes(self, covariates: Any) -> Floats:
         """The node attributes that go with `predict`."""
-        predictions = self._predictions(covariates)
-        if not predictions.node_attributes:
-            raise ValueError("the model was fitted to graphs without node attributes")
-        return predictions.node_attributes[0]
+        return self._predictions(covariates).stacked_nodes()
 
     def score(
         self, covariates: Any, graphs: Any, sample_weight: Any = None, *, roles: Any = None
@@ -285,18 +230,8 @@ class GraphRegression(_AlignedEstimator):
         return 1 - self._loss(predictions, sample, sample_weight) / variance if variance else np.nan
 
     def _predictions(self, covariates: Any) -> Sample:
-        check_is_fitted(self)
-        has_nodes = self.node_coef_ is not None
-        terms = self._in_slots(
-            np.concatenate([self.intercept_[None], self.coef_]),
-            np.concatenate([self.node_intercept_[None], self.node_coef_]) if has_nodes else None,
-        )
-        flat = _core.predict(terms.to_core(), self._encoding.design(covariates), self.coef_names_)
-        edges, nodes = map(np.ascontiguousarray, np.hsplit(flat, [self.intercept_.size]))
-        return self._in_slots(
-            edges.reshape(len(flat), *self.intercept_.shape),
-            nodes.reshape(len(flat), *self.node_intercept_.shape) if has_nodes else None,
-        )
+        fit: _fits.RegressionFit = self._fit()
+        return fit.predict(self._encoding.design(covariates))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

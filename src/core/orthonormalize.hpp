@@ -9,4 +9,7 @@ namespace graphmetry {
 /// returned.
 Index orthonormalize(const ConstMatrixRef& others, MatrixRef block, Monitor& monitor);
 
+/// Makes the first of the largest entries of each column positive.
+void fix_signs(MatrixRef vectors);
+
 }  // namespace graphmetry

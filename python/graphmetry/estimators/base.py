@@ -1,0 +1,76 @@
+"""What the estimators share."""
+
+from __future__ import annotations
+
+import dataclasses
+import warnings
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_is_fitted
+
+from .. import _core, _fits
+from .._arrays import Floats
+from .._options import fill, matching_of
+from .._sample import Sample
+
+
+class Estimator(BaseEstimator):
+    """Its attributes are the fields of a dataclass, which the commands use without scikit-learn."""
+
+    _FIT: ClassVar[type[Any]]
+
+    def _adopt(self, fitted: dict[str, Any]) -> Self:
+        for name, value in fitted.items():
+            setattr(self, f"{name}_", value)
+        return self
+
+    def _fit(self) -> Any:
+        check_is_fitted(self)
+        names = (field.name for field in dataclasses.fields(self._FIT))
+        return self._FIT(**{name: getattr(self, f"{name}_") for name in names})
+
+    def _state(self) -> dict[str, Any]:
+        fitted = {name[:-1]: value for name, value in vars(self).items() if name.endswith("_")}
+        return {
+            "parameters": self.get_params(deep=False),
+            "fitted": fitted,
+            "encoding": getattr(self, "_encoding", None),
+        }
+
+    @classmethod
+    def _from_state(cls, state: dict[str, Any]) -> Self:
+        model = cls(**state["parameters"])._adopt(state["fitted"])
+        if state["encoding"] is not None:
+            model._encoding = state["encoding"]
+        return model
+
+
+class AlignedEstimator(Estimator):
+    """A model that is fitted by aligning and computing."""
+
+    def _store(self, fit: _fits.Search) -> Self:
+        self._adopt(vars(fit))
+        if not fit.converged:
+            warnings.warn(
+                f"{type(self).__name__} stopped after max_iter={self.max_iter} rounds while its "
+                "loss was still falling; raise max_iter",
+                ConvergenceWarning,
+                stacklevel=3,
+            )
+        return self
+
+    def _matching(self) -> _core.MatchOptions:
+        return fill(_core.MatchOptions(), **matching_of(vars(self)))
+
+
+def mean_square(distances: Sequence[float] | Floats, sample: Sample, sample_weight: Any) -> float:
+    if not len(sample):
+        raise ValueError("the population is empty: it has no graphs")
+    weights = _fits.weights_for(sample, sample_weight)
+    if weights is not None and not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
+        raise ValueError("sample_weight must be finite, not negative and not all zero")
+    return float(np.average(np.square(distances), weights=weights))

@@ -1,0 +1,82 @@
+"""Any model of graphs inside another method: ours, a Pipeline that ends in one, or a user's."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+
+from .._arrays import Floats
+from .._covariates import Encoding
+from .._labels import in_order_of, take_rows
+from .._sample import Sample, sample_of
+from ..population import Population
+from .linear import FrechetMean, GraphRegression
+
+
+def covariates_and_sample(
+    first: Any, second: Any, covariates: Any, roles: Any
+) -> tuple[Any, Sample]:
+    """From the arguments `(graphs)`, `(covariates, graphs)` or `(graphs, covariates=...)`."""
+    if second is not None and covariates is not None:
+        raise TypeError("the covariates were given twice")
+    covariates, graphs = (covariates, first) if second is None else (first, second)
+    if second is not None and (isinstance(first, Population) or getattr(first, "ndim", 0) > 2):
+        raise ValueError("the covariates come first, and then the graphs")
+    sample = sample_of(graphs, roles=roles)
+    return in_order_of(covariates, sample.names, "covariates"), sample
+
+
+def innermost(model: Any) -> Any:
+    if isinstance(model, Pipeline):
+        return innermost(model[-1])
+    return innermost(model.estimator) if hasattr(model, "estimator") else model
+
+
+def check_takes(model: Any, covariates: Any) -> None:
+    if not isinstance(model, FrechetMean) and not hasattr(model, "predict"):
+        raise ValueError(f"the estimator must be a FrechetMean or a regression; got {model!r}")
+    if isinstance(model, FrechetMean) != (covariates is None):
+        takes = (
+            "needs covariates, before the graphs" if covariates is None else "takes no covariates"
+        )
+        raise ValueError(f"a {type(model).__name__} {takes}")
+
+
+def design_for(model: Any, covariates: Any) -> Floats:
+    """For a split that leaves every level in its training part."""
+    if not isinstance(model, GraphRegression):
+        return np.empty((0, 0))
+    return Encoding.learn(covariates, model.categorical).design(covariates)
+
+
+def fit_to_part(
+    model: Any, covariates: Any, sample: Sample, rows: Sequence[int], **how: Any
+) -> Any:
+    part = sample.take(rows)
+    if covariates is None:
+        return clone(model).fit(part, **how)
+    try:
+        part_of_covariates = take_rows(covariates, rows)
+    except IndexError:
+        raise ValueError(f"the covariates have fewer rows than the {len(sample)} graphs") from None
+    if isinstance(model, GraphRegression):
+        return clone(model).fit(part_of_covariates, part, **how)
+    return clone(model).fit(part_of_covariates, Population(part))
+
+
+def predictions_of(model: Any, covariates: Any) -> Sample:
+    """With the node attributes, roles and names that `predict` leaves out."""
+    if isinstance(model, FrechetMean):
+        return model._mean_graph()
+    if isinstance(model, Pipeline):
+        inputs = model[:-1].transform(covariates) if len(model) > 1 else covariates
+        return predictions_of(model[-1], inputs)
+    if hasattr(model, "best_estimator_"):
+        return predictions_of(model.best_estimator_, covariates)
+    if isinstance(model, GraphRegression):
+        return model._predictions(covariates)
+    return sample_of(model.predict(covariates))

@@ -1,0 +1,287 @@
+#include "population/cluster_model.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "graphmetry/core/threads.hpp"
+#include "match/incumbent.hpp"
+
+namespace graphmetry {
+namespace {
+
+/// Beyond a few, the rivals of a round of the search are a random part of the centres.
+constexpr int kAlwaysTried = 3;
+constexpr int kMostRoundsBeforeMerging = 8;
+constexpr int kSearchRounds = 30;
+constexpr int kMostRounds = 1000;
+/// Centres are few, and a whole cluster depends on their match.
+constexpr double kCenterShare = 0.1;
+
+/// Where noise makes all distances alike, seeds are as good as drawn at random, and as many as
+/// there are clusters would miss some.
+int count_seeds(int clusters) { return clusters == 1 ? 1 : 2 * clusters + 3; }
+
+}  // namespace
+
+ClusterModel::ClusterModel(const AlignedSample& sample, int clusters, std::span<const int> classes)
+    : weights_(sample.weights().data(), sample.size()),
+      shape_(sample.shape()),
+      node_weight_(sample.options().node_weight),
+      clusters_(clusters),
+      fixed_(!classes.empty()),
+      members_(classes.begin(), classes.end()) {
+  members_.resize(sample.size());
+  chosen_ = members_;
+}
+
+double ClusterModel::handicap(Index graph, int cluster) const {
+  if (stage_ != Stage::searching || masses_[cluster] == 0) return 1;
+  const double share = weights_[graph] / masses_[cluster];
+  if (cluster != members_[graph]) return 1 / (1 + share);
+  return share < 1 - 1e-6 ? 1 / (1 - share) : 0;
+}
+
+int ClusterModel::nearest(Index graph, const ConstMatrixRef& aligned) const {
+  const auto cost = [&](int cluster) {
+    return handicap(graph, cluster) *
+           squared_norm(aligned - terms_.row(cluster), shape_, node_weight_);
+  };
+  int best = members_[graph];
+  double least = cost(best);
+  // While seeding, only the newest centre can change anything.
+  for (auto c = static_cast<int>(stage_ == Stage::seeding ? sum_rows() - 1 : 0); c < sum_rows();
+       ++c) {
+    if (c == members_[graph]) continue;
+    if (const double other = cost(c); clearly_below(other, least)) {
+      least = other;
+      best = c;
+    }
+  }
+  return best;
+}
+
+void ClusterModel::predict(Index first, const ConstMatrixRef& aligned, MatrixRef fitted) const {
+  for (Index row = 0; row < aligned.rows(); ++row) {
+    if (!fixed_) chosen_[first + row] = nearest(first + row, aligned.middleRows(row, 1));
+    fitted.row(row) = terms_.row(chosen_[first + row]);
+  }
+}
+
+double ClusterModel::leverage(Index graph) const {
+  const bool member = stage_ != Stage::seeding && chosen_[graph] == members_[graph];
+  return member && weights_[graph] > 0 ? weights_[graph] / masses_[members_[graph]] : 0;
+}
+
+void ClusterModel::accumulate(Index first, const ConstMatrixRef& residuals, MatrixRef sums) const {
+  for (Index row = 0; row < residuals.rows(); ++row) {
+    sums.row(chosen_[first + row]) += weights_[first + row] * residuals.row(row);
+  }
+}
+
+double ClusterModel::refit(const Matrix& sums, double /*stretch*/) {
+  moves_ = 0;
+  masses_.setZero(sum_rows());
+  for (Index g = 0; g < weights_.size(); ++g) {
+    moves_ += std::exchange(members_[g], chosen_[g]) != chosen_[g] ? 1 : 0;
+    masses_[members_[g]] += weights_[g];
+  }
+  double gain = 0;
+  for (Index c = 0; c < sum_rows(); ++c) {
+    if (masses_[c] == 0) continue;
+    terms_.row(c) += sums.row(c) / masses_[c];
+    gain += squared_norm(sums.row(c), shape_, node_weight_) / masses_[c];
+  }
+  return gain;
+}
+
+Matrix ClusterModel::rivals(Index graph, Random& random) const {
+  if (fixed_) return {};
+  if (stage_ == Stage::seeding) return terms_.bottomRows(1);
+  Permutation others = identity_permutation(static_cast<int>(sum_rows()));
+  others.erase(others.begin() + chosen_[graph]);
+  if (stage_ == Stage::searching && others.size() > kAlwaysTried) {
+    random.shuffle(others);
+    others.resize(kAlwaysTried + (others.size() - kAlwaysTried) / 4);
+  }
+  return terms_(others, Eigen::all);
+}
+
+double ClusterModel::start(AlignedSample& sample, const Start& start) {
+  stage_ = Stage::seeding;
+  fixed_ ? seed_classes(sample, start) : seed_clusters(sample, start);
+  const double seeded = sample.round(*this);
+  stage_ = Stage::searching;
+  if (fixed_) return seeded;
+  for (int round = 0; round < kMostRoundsBeforeMerging; ++round) {
+    const Realignment plan{.random = start.random.stream(-2, round),
+                           .share = start.share,
+                           .tentative = true,
+                           .rival_share = start.share};
+    sample.round(*this, start.share > 0 ? &plan : nullptr);
+    if (round > 0 && moves_ <= sample.size() / 20) break;
+  }
+  merge_down(sample, start);
+  return iterate(sample, kSearchRounds);
+}
+
+void ClusterModel::seed_classes(AlignedSample& sample, const Start& start) {
+  // The member that is first at the end of an exponential wait is drawn by its weight.
+  Random random = start.random;
+  Vector waits = Vector::Constant(clusters_, std::numeric_limits<double>::infinity());
+  terms_.resize(clusters_, shape_.values());
+  for (Index g = 0; g < sample.size(); ++g) {
+    const double wait = random.exponential() / weights_[g];
+    if (wait >= waits[members_[g]]) continue;
+    waits[members_[g]] = wait;
+    sample.write_aligned(g, terms_.row(members_[g]).data());
+  }
+  const Realignment plan{
+      .random = start.random, .share = start.share, .warm = false, .tentative = true};
+  if (start.share > 0) sample.measure(*this, &plan);
+}
+
+/// As in k-means++, a graph is drawn in proportion to its squared distance from the seeds so far.
+void ClusterModel::seed_clusters(AlignedSample& sample, const Start& start) {
+  std::ranges::fill(members_, 0);
+  terms_.resize(0, shape_.values());
+  Vector chances = weights_;
+  for (int seed = 0; seed < count_seeds(clusters_); ++seed) {
+    const bool exhausted = !(chances.sum() > 0);
+    if (exhausted && seed >= clusters_) return;
+    chances = exhausted ? Vector(weights_) : Vector(chances / chances.sum());
+    const Index drawn = draw_graph({chances.data(), members_.size()}, start.random.stream(seed));
+    terms_.conservativeResize(seed + 1, Eigen::NoChange);
+    sample.write_aligned(drawn, terms_.row(seed).data());
+    const Realignment plan{.random = start.random.stream(seed),
+                           .tentative = true,
+                           .own_target = false,
+                           .rival_share = start.share};
+    sample.measure(*this, start.share > 0 ? &plan : nullptr);
+    members_ = chosen_;
+    chances = weights_.cwiseProduct(
+        Eigen::Map<const Vector>(sample.squared_distances().data(), sample.size()));
+  }
+}
+
+/// Rounds with fixed seatings, until no graph changes its cluster.
+double ClusterModel::iterate(AlignedSample& sample, int most_rounds) {
+  double objective = sample.round(*this);
+  for (int round = 1; round < most_rounds && moves_ > 0; ++round) objective = sample.round(*this);
+  return objective;
+}
+
+/// Joins the two clusters that add least to the loss (Ward's rule), until there are few enough.
+void ClusterModel::merge_down(AlignedSample& sample, const Start& start) {
+  const auto count = static_cast<int>(sum_rows());
+  std::vector<Alignment> pairs(Index{count} * count);
+  const auto pair = [&](int a, int b) -> Alignment& {
+    return pairs[std::min(a, b) * count + std::max(a, b)];
+  };
+  const auto compare = [&](int a, int b) {
+    pair(a, b) =
+        match_centers(sample, std::min(a, b), std::max(a, b), start.share > 0 ? kCenterShare : 0);
+  };
+  parallel_for(std::ssize(pairs), sample.monitor(), [&](Index at) {
+    if (at / count < at % count)
+      compare(static_cast<int>(at / count), static_cast<int>(at % count));
+  });
+  Permutation alive = identity_permutation(count);
+  while (std::ssize(alive) > clusters_) {
+    double least = std::numeric_limits<double>::infinity();
+    int kept = 0;
+    int joined = 0;
+    for (const int a : alive) {
+      for (const int b : alive) {
+        if (a >= b) continue;
+        const double cost = pair(a, b).squared_distance / (1 / masses_[a] + 1 / masses_[b]);
+        if (clearly_below(cost, least)) std::tie(least, kept, joined) = std::tuple(cost, a, b);
+      }
+    }
+    turn_cluster(sample, joined, pair(kept, joined).permutation);
+    if (masses_[joined] > 0) {
+      masses_[kept] += masses_[joined];
+      terms_.row(kept) += masses_[joined] / masses_[kept] * (terms_.row(joined) - terms_.row(kept));
+    }
+    std::ranges::replace(members_, joined, kept);
+    std::erase(alive, joined);
+    parallel_for(std::ssize(alive), sample.monitor(), [&](Index other) {
+      if (alive[other] != kept) compare(alive[other], kept);
+    });
+  }
+  keep_clusters(alive);
+}
+
+Alignment ClusterModel::match_centers(AlignedSample& sample, int target, int moving,
+                                      double share) const {
+  MatchOptions options = sample.options();
+  if (share == 0) options.matcher = MatcherKind::identity;
+  return make_matcher(options)->align(
+      {.target = GraphView::of_flat(shape_, terms_.row(target).data()),
+       .graph = GraphView::of_flat(shape_, terms_.row(moving).data()),
+       .roles = sample.slots().roles,
+       .share = share,
+       .tentative = true,
+       .seed = options.random_state},
+      sample.monitor());
+}
+
+/// Reorders the slots of a centre together with its members.
+void ClusterModel::turn_cluster(AlignedSample& sample, int cluster, const Permutation& p) {
+  if (is_identity(p)) return;
+  const Matrix centre = terms_.row(cluster);
+  permute_into(GraphView::of_flat(shape_, centre.data()), p, terms_.row(cluster).data());
+  for (Index g = 0; g < sample.size(); ++g) {
+    if (members_[g] == cluster) sample.reseat(g, p);
+  }
+}
+
+void ClusterModel::keep_clusters(std::span<const int> order) {
+  Permutation number(sum_rows());
+  for (int c = 0; c < std::ssize(order); ++c) number[order[c]] = c;
+  chosen_ = members_ = compose(number, members_);
+  terms_ = terms_(order, Eigen::all).eval();
+  masses_ = masses_(order).eval();
+}
+
+void ClusterModel::settle_on(const Matrix& terms) {
+  terms_ = terms;
+  stage_ = Stage::settling;
+}
+
+/// An empty cluster gets the graph that adds most to the loss.
+void ClusterModel::fill_empty_clusters(AlignedSample& sample) {
+  for (int attempt = 0; attempt < clusters_; ++attempt) {
+    iterate(sample, kMostRounds);
+    Index empty = 0;
+    if (masses_.minCoeff(&empty) > 0 || sample.measure(*this) == 0) return;
+    Index worst = 0;
+    weights_
+        .cwiseProduct(Eigen::Map<const Vector>(sample.squared_distances().data(), sample.size()))
+        .maxCoeff(&worst);
+    sample.write_aligned(worst, terms_.row(empty).data());
+  }
+}
+
+void ClusterModel::finish(AlignedSample& sample) {
+  fill_empty_clusters(sample);
+  Permutation order;
+  if (!fixed_) {
+    for (const int cluster : members_) {
+      if (std::ranges::find(order, cluster) == order.end()) order.push_back(cluster);
+    }
+    for (int cluster = 0; cluster < clusters_; ++cluster) {
+      if (std::ranges::find(order, cluster) == order.end()) order.push_back(cluster);
+    }
+    keep_clusters(order);
+  }
+  if (sample.is_labelled()) return;
+  for (int cluster = 0; cluster < clusters_; ++cluster) {
+    if (cluster == members_[0]) continue;
+    turn_cluster(sample, cluster,
+                 match_centers(sample, members_[0], cluster, kCenterShare).permutation);
+  }
+  fixed_ = true;
+}
+
+}  // namespace graphmetry

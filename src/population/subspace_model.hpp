@@ -1,0 +1,71 @@
+#pragma once
+
+#include <array>
+
+#include "population/entries.hpp"
+#include "population/latent_model.hpp"
+
+namespace graphmetry {
+
+/// Ordinary weighted principal components of a sample as it is aligned.
+struct Components {
+  Matrix terms;      ///< The mean and then the components, as rows in the flat layout.
+  Matrix scores;     ///< Graphs by components.
+  Vector residuals;  ///< Each graph's squared distance to their span.
+};
+
+[[nodiscard]] Components principal_components(const AlignedSample& sample, const Entries& entries,
+                                              Index count);
+
+/// The inner products of graphs with orthonormal directions, less those of a mean. `terms` holds
+/// the mean and the directions, and `centred` receives the graphs less the mean.
+void score_rows(const ConstMatrixRef& graphs, const ConstMatrixRef& terms, GraphShape shape,
+                double node_weight, MatrixRef centred, MatrixRef scores);
+
+/// The graphs at these scores.
+void points_at(const ConstMatrixRef& scores, const ConstMatrixRef& terms, MatrixRef points);
+
+/// The two scores at which a direction's points have this norm, or twice that where it is least.
+[[nodiscard]] std::array<double, 2> scores_at_norm(const ConstMatrixRef& terms, Index direction,
+                                                   double squared, GraphShape shape,
+                                                   double node_weight);
+
+/// A mean and orthonormal directions; a graph's target is its projection. A refit is a regression
+/// on the scores, which is one step of subspace iteration.
+class SubspaceModel final : public LatentModel {
+ public:
+  /// It has `rank` directions, and ends by finding `count` components.
+  SubspaceModel(const AlignedSample& sample, const Entries& entries, Index rank, Index count);
+
+  void predict(Index first, const ConstMatrixRef& aligned, MatrixRef fitted) const override;
+  [[nodiscard]] double leverage(Index graph) const override;
+  [[nodiscard]] Index sum_rows() const override { return 1 + rank_; }
+  void accumulate(Index first, const ConstMatrixRef& residuals, MatrixRef sums) const override;
+  double refit(const Matrix& sums, double stretch) override;
+  [[nodiscard]] Matrix rivals(Index graph, Random& random) const override;
+  double start(AlignedSample& sample, const Start& start) override;
+  [[nodiscard]] std::vector<Index> outwards_from(std::optional<Index> centre) const override;
+  Model& refit_to(AlignedSample& sample, std::span<const double> weights) override;
+  void finish(AlignedSample& sample) override;
+
+  /// After `finish`.
+  [[nodiscard]] Components& components() { return components_; }
+
+ private:
+  void orthonormalize_directions();
+
+  const Entries& entries_;
+  Vector weights_;
+  GraphShape shape_;
+  double node_weight_;
+  Index rank_;
+  Index count_;
+  Vector spreads_;        ///< Of the scores on each direction.
+  Vector squared_norms_;  ///< Of the graphs; no alignment changes them.
+  mutable Vector squared_residuals_;
+  double loss_ = 0;
+  mutable Matrix scores_;
+  Components components_;
+};
+
+}  // namespace graphmetry
