@@ -86,10 +86,11 @@ void bind_conformal(nb::module_& module) {
       .def_prop_ro("lower", as_column(&Conformity::outside, &Excess::lower), kOwned)
       .def_prop_ro("upper", as_column(&Conformity::outside, &Excess::upper), kOwned);
 
-  module.def("conformal_split", [](Index graphs, const ConformalOptions& options,
-                                   std::uint64_t random_state, const Input<2>& design) {
-    return conformal_split(graphs, options, random_state, as_matrix(design));
-  });
+  module.def("conformal_split",
+             [](Index graphs, const ConformalOptions& options, std::uint64_t random_state,
+                const Input<2>& design, const Names& names) {
+               return conformal_split(graphs, options, random_state, {as_matrix(design), names});
+             });
   module.def(
       "conformal_set",
       [](const Graphs& centers, const Graphs& graphs, const Split& split,

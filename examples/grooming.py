@@ -9,6 +9,7 @@ geomstats/datasets/data/graph_space.
 
 import graphmetry as gm
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 from arguments import parse
 
@@ -20,8 +21,13 @@ print("Shares of the variance:", model.explained_variance_ratio_.round(2))
 print("Left of the Fréchet variance:", model.residual_ratio_.round(2))
 
 figure, axes = plt.subplot_mosaic("abcSS;defSS", figsize=(14, 6), layout="constrained")
+order = np.argsort(np.argsort(-model.mean_.sum(axis=0)))
+angles = 2 * np.pi * order / len(order)
+circle = np.c_[np.sin(angles), np.cos(angles)]
 for number, names in enumerate(["abc", "def"]):
-    for ax in gm.plot.component(model, number, axes=[axes[name] for name in names]):
+    for ax in gm.plot.component(
+        model, number, coordinates=circle, axes=[axes[name] for name in names]
+    ):
         ax.set_title(f"component {number}: {ax.get_title()}", fontsize=10)
 animals = pd.Series([graph.any(axis=0).sum() for graph in groups.edges], name="animals")
 gm.plot.scores(model, animals, ax=axes["S"])

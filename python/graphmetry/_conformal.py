@@ -52,7 +52,7 @@ class ConformalFit:
 def calibrate(
     fit_centers: Callable[[list[int]], Sample],
     sample: Sample,
-    design: Floats,
+    design: tuple[Floats, list[str]],
     matching: dict[str, Any],
     progress: Progress,
     **options: Any,
@@ -61,7 +61,7 @@ def calibrate(
     settings = fill(_core.ConformalOptions(), **options)
     match = fill(_core.MatchOptions(), **matching)
     _core.check_population(sample.to_core(), None)
-    split = _core.conformal_split(len(sample), settings, match.random_state, design)
+    split = _core.conformal_split(len(sample), settings, match.random_state, *design)
     try:
         centers = fit_centers(split.training)
     except ValueError as error:

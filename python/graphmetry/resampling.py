@@ -114,7 +114,7 @@ def cross_validate(
         _core.CrossValidationOptions(), n_folds=n_folds, blocks=block_codes(blocks, sample)
     )
     with reporting(progress) as callback:
-        design = wrapped.design_for(estimator, covariates)
+        design, _ = wrapped.design_for(estimator, covariates)
         result = _core.cross_validate(predict, sample.to_core(), folds, settings, design, callback)
     return _validation(result, sample)
 

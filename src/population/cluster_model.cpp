@@ -12,15 +12,16 @@ namespace {
 
 /// Beyond a few, the rivals of a round of the search are a random part of the centres.
 constexpr int kAlwaysTried = 3;
-constexpr int kMostRoundsBeforeMerging = 8;
+constexpr int kRoundsBeforeSplitting = 2;
+constexpr int kRoundsBeforeMerging = 3;
 constexpr int kSearchRounds = 30;
 constexpr int kMostRounds = 1000;
 /// Centres are few, and a whole cluster depends on their match.
 constexpr double kCenterShare = 0.1;
 
-/// Where noise makes all distances alike, seeds are as good as drawn at random, and as many as
-/// there are clusters would miss some.
-int count_seeds(int clusters) { return clusters == 1 ? 1 : 2 * clusters + 3; }
+/// Where noise makes all distances alike, seeds are as good as drawn at random and miss some
+/// clusters. So there are spare ones, and each cluster is split before they are merged again.
+constexpr int kSpareSeeds = 2;
 
 }  // namespace
 
@@ -112,14 +113,14 @@ double ClusterModel::start(AlignedSample& sample, const Start& start) {
   fixed_ ? seed_classes(sample, start) : seed_clusters(sample, start);
   const double seeded = sample.round(*this);
   stage_ = Stage::searching;
-  if (fixed_) return seeded;
-  for (int round = 0; round < kMostRoundsBeforeMerging; ++round) {
+  if (fixed_ || clusters_ == 1) return seeded;
+  for (int round = 0; round < kRoundsBeforeSplitting + kRoundsBeforeMerging; ++round) {
+    if (round == kRoundsBeforeSplitting) split_all(sample);
     const Realignment plan{.random = start.random.stream(-2, round),
                            .share = start.share,
                            .tentative = true,
                            .rival_share = start.share};
     sample.round(*this, start.share > 0 ? &plan : nullptr);
-    if (round > 0 && moves_ <= sample.size() / 20) break;
   }
   merge_down(sample, start);
   return iterate(sample, kSearchRounds);
@@ -146,7 +147,7 @@ void ClusterModel::seed_clusters(AlignedSample& sample, const Start& start) {
   std::ranges::fill(members_, 0);
   terms_.resize(0, shape_.values());
   Vector chances = weights_;
-  for (int seed = 0; seed < count_seeds(clusters_); ++seed) {
+  for (int seed = 0; seed < clusters_ + (clusters_ > 1 ? kSpareSeeds : 0); ++seed) {
     const bool exhausted = !(chances.sum() > 0);
     if (exhausted && seed >= clusters_) return;
     chances = exhausted ? Vector(weights_) : Vector(chances / chances.sum());
@@ -161,6 +162,27 @@ void ClusterModel::seed_clusters(AlignedSample& sample, const Start& start) {
     members_ = chosen_;
     chances = weights_.cwiseProduct(
         Eigen::Map<const Vector>(sample.squared_distances().data(), sample.size()));
+  }
+}
+
+/// The member that fits each cluster worst starts a new one.
+void ClusterModel::split_all(const AlignedSample& sample) {
+  const std::span<const double> squared = sample.squared_distances();
+  std::vector<Index> worst(sum_rows(), -1);
+  for (Index g = 0; g < sample.size(); ++g) {
+    Index& own = worst[members_[g]];
+    const bool is_part =
+        weights_[g] * squared[g] > 0 && clearly_below(weights_[g], masses_[members_[g]]);
+    if (is_part && (own < 0 || clearly_below(squared[own], squared[g]))) own = g;
+  }
+  std::erase(worst, -1);
+  auto cluster = static_cast<int>(sum_rows());
+  terms_.conservativeResize(cluster + std::ssize(worst), Eigen::NoChange);
+  masses_.conservativeResize(sum_rows());
+  for (const Index g : worst) {
+    sample.write_aligned(g, terms_.row(cluster).data());
+    masses_[cluster] = weights_[g];
+    members_[g] = cluster++;
   }
 }
 

@@ -38,6 +38,7 @@ class ClusterModel final : public LatentModel {
   [[nodiscard]] int nearest(Index graph, const ConstMatrixRef& aligned) const;
   void seed_classes(AlignedSample& sample, const Start& start);
   void seed_clusters(AlignedSample& sample, const Start& start);
+  void split_all(const AlignedSample& sample);
   double iterate(AlignedSample& sample, int most_rounds);
   void merge_down(AlignedSample& sample, const Start& start);
   void fill_empty_clusters(AlignedSample& sample);

@@ -89,14 +89,15 @@ Matrix training_residuals(std::span<const GraphView> centers, const Population& 
 }  // namespace
 
 Split conformal_split(Index graphs, const ConformalOptions& options, std::uint64_t random_state,
-                      const Matrix& design) {
+                      const Covariates& covariates) {
   check_alpha(options.alpha);
+  check_covariates(covariates);
   require(graphs >= 2, "a conformal set needs graphs to fit and graphs to calibrate; got ", graphs);
   Permutation order = identity_permutation(static_cast<int>(graphs));
   Random(random_state).stream(-4).shuffle(order);
   const auto middle = order.begin() + count_calibrating(graphs, options);
   Split split{{middle, order.end()}, {order.begin(), middle}};
-  keep_levels_in_training(design, split.training, split.calibration);
+  keep_levels_in_training(covariates.values, split.training, split.calibration);
   return split;
 }
 
@@ -158,8 +159,7 @@ ConformalFit<GraphRegressionResult> conformal_set(const Covariates& covariates,
                                                   const GraphRegressionOptions& fit,
                                                   const Progress& progress) {
   check_regression(covariates, graphs.size(), fit.ridge);
-  const Split split =
-      conformal_split(graphs.size(), options, fit.match.random_state, covariates.values);
+  const Split split = conformal_split(graphs.size(), options, fit.match.random_state, covariates);
   GraphRegressionResult model = graph_regression(covariates.subset(split.training),
                                                  graphs.subset(split.training), fit, {}, progress);
   ConformalSet set = conformal_set(views_of(predicted_graphs(model, covariates)), graphs, split,

@@ -1,5 +1,7 @@
 """What every estimator must do."""
 
+import contextlib
+import functools
 import pickle
 
 import graphmetry as gm
@@ -11,10 +13,18 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from support import shuffled
+from support import aligned, shuffled
 
 
-@pytest.fixture(params=[gm.FrechetMean, gm.GraphRegression])
+@pytest.fixture(
+    params=[
+        gm.FrechetMean,
+        gm.GraphRegression,
+        gm.GeodesicPCA,
+        gm.GraphKMeans,
+        gm.NearestMeanClassifier,
+    ]
+)
 def estimator(request):
     return request.param
 
@@ -26,7 +36,11 @@ def graphs(rng):
 
 def arguments(model, graphs):
     count = len(graphs)
-    return (graphs,) if isinstance(model, gm.FrechetMean) else (np.sin(np.arange(count)), graphs)
+    if isinstance(model, gm.NearestMeanClassifier):
+        return graphs, np.arange(count) % 2
+    return (
+        (np.sin(np.arange(count)), graphs) if isinstance(model, gm.GraphRegression) else (graphs,)
+    )
 
 
 def fit(model, graphs, **options):
@@ -38,7 +52,7 @@ def test_clones_and_pickles(estimator, graphs):
     with pytest.raises(NotFittedError):
         model.score(*arguments(model, graphs))
     assert fit(model, graphs) is model
-    assert not hasattr(clone(model), "mean_")
+    assert not hasattr(clone(model), "permutations_")
     assert np.array_equal(fit(clone(model), graphs).permutations_, model.permutations_)
     restored = pickle.loads(pickle.dumps(model))
     assert restored.score(*arguments(model, graphs)) == model.score(*arguments(model, graphs))
@@ -79,7 +93,7 @@ def test_form_of_the_input_does_not_matter(estimator, graphs, form):
     before = graphs.copy()
     expected = fit(estimator(), graphs)
     assert np.array_equal(graphs, before)
-    assert np.array_equal(fit(estimator(), form(graphs)).mean_, expected.mean_)
+    assert np.array_equal(fit(estimator(), form(graphs)).distances_, expected.distances_)
 
 
 @pytest.mark.parametrize("unit", [1e-100, 1e-3, 1e3, 1e100])
@@ -110,9 +124,57 @@ def test_roles_are_kept_apart(estimator, graphs, rng):
 @pytest.mark.parametrize("shape", [(3, 1, 1), (3, 4, 4), (3, 20, 20, 2)])
 @pytest.mark.parametrize("value", [0, 2.5])
 def test_equal_graphs_have_no_variance(estimator, shape, value):
-    model = fit(estimator(), np.full(shape, value))
-    assert model.variance_ == 0
-    assert np.array_equal(model.mean_, np.full(shape[1:], value))
+    if estimator is gm.GeodesicPCA:
+        estimator = functools.partial(estimator, 1)
+    few = pytest.warns(gm.ConvergenceWarning, match="only 1 of the 3 clusters")
+    with few if estimator is gm.GraphKMeans else contextlib.nullcontext():
+        model = fit(estimator(), np.full(shape, value))
+    assert not model.distances_.any()
+    means = next(
+        vars(model)[name] for name in ("mean_", "means_", "cluster_centers_") if name in vars(model)
+    )
+    assert (means == value).all()
+
+
+def test_threads_do_not_matter(estimator, rng):
+    graphs = rng.poisson(2, (70, 9, 9))
+    expected = fit(estimator(), graphs)
+    gm.set_num_threads(1)
+    np.testing.assert_equal(vars(fit(estimator(), graphs)), vars(expected))
+
+
+def test_distances_are_those_of_the_permutations(estimator, rng):
+    sizes = rng.integers(3, 7, 20)
+    graphs = [rng.random((n, n, 2)) for n in sizes]
+    places = [rng.normal(size=(n, 3)) for n in sizes]
+    model = fit(estimator(node_weight=0.3), gm.Population(graphs, node_attributes=places))
+    edges = aligned(graphs, model.permutations_)
+    nodes = np.stack(
+        [
+            np.pad(a, [(0, 6 - len(a)), (0, 0)])[p]
+            for a, p in zip(places, model.permutations_, strict=True)
+        ]
+    )
+    x, odd = np.sin(np.arange(20)), np.arange(20) % 2
+    fitted = {
+        gm.FrechetMean: lambda: (model.mean_, model.node_mean_),
+        gm.GraphRegression: lambda: (model.predict(x), model.predict_nodes(x)),
+        gm.GeodesicPCA: lambda: (
+            model.inverse_transform(model.scores_),
+            model.inverse_transform_nodes(model.scores_),
+        ),
+        gm.GraphKMeans: lambda: (
+            model.cluster_centers_[model.labels_],
+            model.node_centers_[model.labels_],
+        ),
+        gm.NearestMeanClassifier: lambda: (model.means_[odd], model.node_means_[odd]),
+    }[estimator]()
+    squared = ((edges - fitted[0]) ** 2).sum(axis=(1, 2, 3)) + 0.3 * ((nodes - fitted[1]) ** 2).sum(
+        axis=(1, 2)
+    )
+    np.testing.assert_allclose(model.distances_**2, squared, atol=1e-12)
+    assert (np.diff(model.loss_history_) <= 0).all()
+    assert list(model.sizes_) == list(sizes)
 
 
 def with_entry(value):

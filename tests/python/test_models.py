@@ -49,6 +49,23 @@ def test_estimators_predict_the_same_bits(again, population, seed):
     assert_array_equal(again(mean).transform(population), mean.transform(population))
 
 
+def test_statistics_of_populations(again, population):
+    x, groups = np.arange(6) / 7, list("aabbab")
+    for model in (gm.GeodesicPCA(), gm.GraphKMeans(2), gm.NearestMeanClassifier()):
+        assert_same(again(model.fit(population, groups)), model)
+        assert again(model).score(population, groups) == model.score(population, groups)
+    box = gm.ConformalSet(gm.GraphRegression(ridge=1), alpha=0.4).fit(x, population)
+    assert again(box).estimator.ridge == 1
+    assert_array_equal(again(box).pvalue(x, population), box.pvalue(x, population))
+    assert_array_equal(again(box).bounds(x), box.bounds(x))
+    for result in (
+        gm.group_test(population, groups),
+        gm.bootstrap(gm.FrechetMean(), population, n_resamples=3),
+        gm.cross_validate(gm.GraphRegression(), x, population),
+    ):
+        assert_same(again(result), result)
+
+
 @pytest.mark.parametrize("make", [np.random.default_rng, np.random.RandomState])
 def test_a_random_generator_goes_on_where_it_was(again, population, make):
     model = gm.FrechetMean(random_state=make(1)).fit(population)
@@ -144,6 +161,14 @@ def test_files_of_format_1():
     model = {path.stem: gm.load(path) for path in (SAVED / "1").iterdir()}
     assert_allclose(model["regression"].predict({"dose": [4], "sex": ["m"]})[0], [[0, 19], [19, 0]])
     assert (model["mean"].mean_[0, 1], model["mean"].graph_names_) == (8, list("abcd"))
+    edge = np.array([[0, 1], [1, 0]])
+    assert_allclose(model["components"].transform([13 * edge]), [[10 * 2**0.5]])
+    assert_allclose(model["clusters"].cluster_centers_[:, 0, 1], [1, 5])
+    assert list(model["classifier"].predict([2 * edge, 4 * edge])) == ["low", "high"]
+    assert list(model["conformal"].contains([edge, 99 * edge])) == [True, False]
+    assert model["test"].pvalue == pytest.approx(2 / 6)
+    assert model["bootstrap"].estimate[0, 0, 1] == 3
+    assert model["validation"].loss == pytest.approx(2 * (4 / 3) ** 2 * 5)
     assert model["match"].distance == pytest.approx(8**0.5)
     assert model["graph"].effective_resistance("a", "c") == pytest.approx(1)
     assert_allclose(model["pyramid"].synthesize(model["coefficients"]), [1, 2, 4])

@@ -73,3 +73,35 @@ def test_signals_filters_and_series(rng):
     filled = gm.impute(graph, np.where(rng.random((40, 9)) < 0.3, np.nan, rng.normal(size=(40, 9))))
     band = gm.plot.series(filled, 4).collections[0].get_paths()[0].vertices[:, 1]
     assert band.max() == pytest.approx((filled.values + 1.645 * filled.std)[:, 4].max())
+
+
+def test_components_and_scores():
+    sample = gm.simulate.planted_population(30, 6, effect=1)
+    model = gm.GeodesicPCA().fit(sample.graphs)
+    assert len(gm.plot.component(model, 1, steps=3)) == 3
+    np.testing.assert_allclose(
+        gm.plot.scores(model, sample.covariate).collections[0].get_offsets(), model.scores_
+    )
+    legend = gm.plot.scores(model, ["$a$", "b"] * 15).get_legend()
+    assert [entry.get_text() for entry in legend.get_texts()] == [r"\$a\$", "b"]
+
+
+def test_band_marks_the_edges_that_are_outside():
+    graphs = gm.simulate.planted_population(40, 6, noise=0.05, density=1).aligned
+    box = gm.ConformalSet(matcher="identity").fit(graphs)
+    odd = box.estimator_.mean_.copy()
+    odd[1, 2] = 50
+    lines = {line.get_label(): line.get_ydata() for line in gm.plot.band(box, odd).lines}
+    assert (list(lines["outside"]), len(lines["inside"])) == ([50], 29)
+
+
+def test_significant_edges_and_roles():
+    sample, groups = gm.simulate.planted_population(30, 6, noise=0.05, density=1), np.arange(30) % 2
+    graphs = sample.aligned
+    graphs[:, 0, 1] += groups
+    result = gm.group_test(graphs, groups)
+    assert gm.plot.significant_edges(result, alpha=0.001).get_title().startswith("1 with p")
+    np.testing.assert_array_equal(
+        gm.plot.roles(gm.role_table(result)).images[0].get_array(), np.eye(6)
+    )
+    assert len(gm.plot.roles(gm.role_table(result, groups), most=4).texts) == 8

@@ -22,9 +22,9 @@ struct Split {
 };
 
 /// A random split. A graph is moved to the training part only if that would otherwise lack a level
-/// of the two-valued columns of `design`.
+/// of a two-valued covariate.
 [[nodiscard]] Split conformal_split(Index graphs, const ConformalOptions& options,
-                                    std::uint64_t random_state, const Matrix& design = {});
+                                    std::uint64_t random_state, const Covariates& covariates = {});
 
 /// The graphs that lie within `threshold * spread` of their centre in every entry, once aligned.
 struct ConformalSet {

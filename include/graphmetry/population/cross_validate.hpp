@@ -32,7 +32,7 @@ using Predictor = std::function<std::vector<GraphArray>(const std::vector<Index>
                                                         const std::vector<Index>& held_out)>;
 
 /// The error of any model on graphs that it has not seen, beside that of the mean. `fit` is for
-/// that mean, the folds and the matching. `design` is as for `conformal_split`.
+/// that mean, the folds and the matching. `design` holds the covariates, as for `conformal_split`.
 [[nodiscard]] CrossValidationResult cross_validate(const Predictor& predictor,
                                                    const Population& graphs,
                                                    const CrossValidationOptions& options = {},

@@ -69,11 +69,12 @@ def conformal(
     others = None if new is None else inputs.population(new, **files)
     sample, own = sample_of(population), take(options, "alpha", "modulated", "calibration_size")
     made = Calibrated(own, options)
-    design = np.empty((0, 0))
+    design: Any = np.empty((0, 0)), []
     if regresses:
         made.covariates = chosen_covariates(population, use, inputs.notes)
         options["categorical"] = categories_among(made.covariates, categorical)
-        design = Encoding.learn(made.covariates, options["categorical"]).design(made.covariates)
+        encoding = Encoding.learn(made.covariates, options["categorical"])
+        design = encoding.design(made.covariates), encoding.terms
 
     def fit_centers(training: list[int]) -> Sample:
         part = sample.take(training)

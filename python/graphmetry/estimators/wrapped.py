@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import ClassifierMixin, ClusterMixin, clone
 from sklearn.pipeline import Pipeline
 
 from .._arrays import Floats
@@ -37,7 +37,8 @@ def innermost(model: Any) -> Any:
 
 
 def check_takes(model: Any, covariates: Any) -> None:
-    if not isinstance(model, FrechetMean) and not hasattr(model, "predict"):
+    other = isinstance(model, ClassifierMixin | ClusterMixin) or not hasattr(model, "predict")
+    if other and not isinstance(model, FrechetMean):
         raise ValueError(f"the estimator must be a FrechetMean or a regression; got {model!r}")
     if isinstance(model, FrechetMean) != (covariates is None):
         takes = (
@@ -46,11 +47,12 @@ def check_takes(model: Any, covariates: Any) -> None:
         raise ValueError(f"a {type(model).__name__} {takes}")
 
 
-def design_for(model: Any, covariates: Any) -> Floats:
-    """For a split that leaves every level in its training part."""
+def design_for(model: Any, covariates: Any) -> tuple[Floats, list[str]]:
+    """With its terms, for a split that leaves every level in its training part."""
     if not isinstance(model, GraphRegression):
-        return np.empty((0, 0))
-    return Encoding.learn(covariates, model.categorical).design(covariates)
+        return np.empty((0, 0)), []
+    encoding = Encoding.learn(covariates, model.categorical)
+    return encoding.design(covariates), encoding.terms
 
 
 def fit_to_part(
