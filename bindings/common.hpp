@@ -160,6 +160,7 @@ void bind_population(nb::module_& module);
 void bind_population_inference(nb::module_& module);
 void bind_population_structure(nb::module_& module);
 void bind_signal_graphs(nb::module_& module);
+void bind_signal_sampling(nb::module_& module);
 void bind_signal_solves(nb::module_& module);
 void bind_signal_spectra(nb::module_& module);
 

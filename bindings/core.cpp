@@ -30,4 +30,5 @@ NB_MODULE(_core, module) {
   graphmetry::bindings::bind_signal_graphs(module);
   graphmetry::bindings::bind_signal_solves(module);
   graphmetry::bindings::bind_signal_spectra(module);
+  graphmetry::bindings::bind_signal_sampling(module);
 }

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 _EXPORTS = {
     "_core": ["num_threads", "set_num_threads"],
     "assignment": ["LinearAssignment", "linear_assignment"],
+    "clustering": ["PartitionQuality", "partition_quality", "suggest_n_clusters"],
     "correlation": ["correlation_networks"],
     "estimators": [
         "ConformalSet",
@@ -16,6 +17,7 @@ _EXPORTS = {
         "GraphKMeans",
         "GraphRegression",
         "NearestMeanClassifier",
+        "SpectralClustering",
     ],
     "files.graphs": ["read_graph"],
     "files.models": ["load", "save"],
@@ -23,7 +25,7 @@ _EXPORTS = {
     "files.signal_tables": ["read_table"],
     "files.writing": ["write_graph", "write_population", "write_table"],
     "filtering": ["apply_filter", "atoms", "frame_bounds", "synthesize"],
-    "fourier": ["eigenpairs", "fourier_transform", "inverse_fourier_transform"],
+    "fourier": ["Spectrum", "eigenpairs", "fourier_transform", "inverse_fourier_transform"],
     "graph": ["Graph"],
     "matching": [
         "QuadraticAssignment",
@@ -50,6 +52,17 @@ _EXPORTS = {
     "reduction": ["Pyramid", "PyramidCoefficients", "kron_reduce", "sparsify"],
     "resampling": ["Bootstrap", "CrossValidation", "bootstrap", "cross_validate"],
     "roles": ["RoleTable", "role_table"],
+    "sampling": [
+        "Reconstruction",
+        "SensorPlacement",
+        "coherence",
+        "local_coherence",
+        "place_sensors",
+        "reconstruct",
+        "sample_nodes",
+        "samples_needed",
+        "sampling_distribution",
+    ],
     "significance": ["PermutationTest", "covariate_test", "group_test"],
     "stationary": ["SpectralDensity", "WienerFiltered", "estimate_psd", "wiener_filter"],
 }
@@ -64,6 +77,7 @@ if TYPE_CHECKING:
     from ._core import num_threads as num_threads
     from ._core import set_num_threads as set_num_threads
     from .assignment import *  # noqa: F403
+    from .clustering import *  # noqa: F403
     from .correlation import *  # noqa: F403
     from .estimators import *  # noqa: F403
     from .files.graphs import *  # noqa: F403
@@ -81,6 +95,7 @@ if TYPE_CHECKING:
     from .reduction import *  # noqa: F403
     from .resampling import *  # noqa: F403
     from .roles import *  # noqa: F403
+    from .sampling import *  # noqa: F403
     from .significance import *  # noqa: F403
     from .stationary import *  # noqa: F403
 else:

@@ -48,6 +48,10 @@ def matching_of(parameters: Mapping[str, Any]) -> dict[str, Any]:
     return {name: parameters[name] for name in MATCHING if name in parameters}
 
 
+def seed_of(random_state: Seed) -> int:
+    return fill(_core.MatchOptions(), random_state=random_state).random_state
+
+
 def whole(value: Any, name: str) -> int:
     """An argument that C++ takes as an int."""
     if not isinstance(value, int | np.integer) or abs(int(value)) > _core.MAX_SPARSE_SIZE:

@@ -12,9 +12,10 @@ from ._progress import Progress, reporting
 from ._signals import Signals
 from .graph import Graph, as_graph
 
-__all__ = ["eigenpairs", "fourier_transform", "inverse_fourier_transform"]
+__all__ = ["Spectrum", "eigenpairs", "fourier_transform", "inverse_fourier_transform"]
 
 _DEFAULT = _core.EigenpairsOptions()
+_SPECTRUM = _core.SpectrumOptions()
 
 
 def eigenpairs(
@@ -68,3 +69,37 @@ def inverse_fourier_transform(graph: Graph, coefficients: Any, basis: Any = None
     matrix = values.reshape(len(values), math.prod(values.shape[1:]))
     signals = _core.inverse_fourier_transform(graph._core, matrix, _basis(graph, basis))
     return signals.reshape(graph.n_nodes, *values.shape[1:])
+
+
+class Spectrum:
+    """The distribution of a Laplacian's eigenvalues, without any eigenvector.
+
+    All answers come from one set of Chebyshev moments of `n_probes` random signals, which grows
+    when a question needs it. A count of k is off by about sqrt(2 k / n_probes); by default there
+    are 8 to 128. Up to 500 nodes, counts and eigenvalues are exact.
+    """
+
+    def __init__(
+        self,
+        graph: Graph,
+        *,
+        n_probes: int | None = None,
+        random_state: Seed = _SPECTRUM.random_state,
+    ) -> None:
+        self.graph = as_graph(graph)
+        options = fill(_core.SpectrumOptions(), n_probes=n_probes, random_state=random_state)
+        self._core = _core.Spectrum(self.graph._core, options)
+
+    def count(self, limits: Any) -> Any:
+        """The number of eigenvalues up to a limit, or up to each of several."""
+        points = as_floats(limits, "limits")
+        return self._core.count(points.ravel()).reshape(points.shape)[()]
+
+    def eigenvalue(self, k: int) -> float:
+        """The k-th smallest, counted from 1. Beside a wide gap it may lie anywhere in the gap."""
+        return self._core.eigenvalue(whole(k, "k"))
+
+    def density(self, eigenvalues: Any) -> Any:
+        """The share of all eigenvalues in a unit around each of these."""
+        points = as_floats(eigenvalues, "eigenvalues")
+        return self._core.density(points.ravel()).reshape(points.shape)[()]

@@ -55,6 +55,23 @@ void check_nodes(const Graph& graph, std::span<const int> nodes, std::string_vie
   }
 }
 
+void check_band(const Graph& graph, int k) {
+  require(k >= 1 && k <= graph.n_nodes(), "k must be from 1 to the ", graph.n_nodes(),
+          " nodes; got ", k);
+}
+
+void check_probes(std::optional<int> count) {
+  require(!count || (*count >= 1 && *count <= 100'000), "n_probes must be from 1 to 100000; got ",
+          count.value_or(0));
+}
+
+Vector checked_distribution(const Vector& distribution) {
+  const double total = distribution.sum();
+  require(total > 0 && std::isfinite(total) && distribution.minCoeff() >= 0,
+          "the distribution must be finite, not negative and not all 0");
+  return distribution / total;
+}
+
 void check_positive(double value, std::string_view name) {
   require(value > 0 && std::isfinite(value), name, " must be positive and finite; got ", value);
 }

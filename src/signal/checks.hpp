@@ -16,6 +16,13 @@ void check_signals(const Graph& graph, const ConstFloatMatrixRef& signals);
 
 void check_nodes(const Graph& graph, std::span<const int> nodes, std::string_view what);
 
+/// A number of eigenvectors.
+void check_band(const Graph& graph, int k);
+void check_probes(std::optional<int> count);
+
+/// Scaled to add up to 1.
+[[nodiscard]] Vector checked_distribution(const Vector& distribution);
+
 void check_positive(double value, std::string_view name);
 void check_not_negative(double value, std::string_view name);
 void check_tolerance(double tol);

@@ -1,4 +1,4 @@
-"""scikit-learn estimators for populations of graphs."""
+"""scikit-learn estimators."""
 
 from sklearn.exceptions import ConvergenceWarning
 
@@ -6,6 +6,7 @@ from .clusters import GraphKMeans, NearestMeanClassifier
 from .components import GeodesicPCA
 from .conformal import ConformalSet
 from .linear import FrechetMean, GraphRegression
+from .spectral import SpectralClustering
 
 __all__ = [
     "ConformalSet",
@@ -15,4 +16,5 @@ __all__ = [
     "GraphKMeans",
     "GraphRegression",
     "NearestMeanClassifier",
+    "SpectralClustering",
 ]

@@ -11,7 +11,7 @@ from sklearn.base import clone
 from .. import _core
 from .._arrays import Floats
 from .._conformal import ConformalFit, calibrate, outside_columns
-from .._options import MATCH, Seed, fill, matching_of
+from .._options import MATCH, Seed, matching_of, seed_of
 from .._progress import Progress
 from .._sample import Sample
 from .base import AlignedEstimator, Estimator
@@ -101,7 +101,7 @@ class ConformalSet(Estimator):
         progress: Progress = False,
     ) -> Self:
         covariates, sample = covariates_and_sample(first, second, covariates, roles)
-        seed = fill(_core.MatchOptions(), random_state=self.random_state).random_state
+        seed = seed_of(self.random_state)
         default = FrechetMean if covariates is None else GraphRegression
         model = default(random_state=seed) if self.estimator is None else self.estimator
         check_takes(model, covariates)

@@ -38,6 +38,8 @@ _KINDS = {
     "PermutationTest": "significance",
     "Pyramid": "reduction",
     "PyramidCoefficients": "reduction",
+    "SensorPlacement": "sampling",
+    "SpectralClustering": "estimators.spectral",
     "SpectralDensity": "stationary",
     "SpreadLabels": "recovery",
     "WienerFiltered": "stationary",

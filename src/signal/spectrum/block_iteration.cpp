@@ -4,13 +4,20 @@
 #include <cmath>
 
 #include "core/orthonormalize.hpp"
+#include "graphmetry/core/error.hpp"
 #include "graphmetry/core/random.hpp"
-#include "graphmetry/signal/laplacian.hpp"
 #include "signal/graph_cache.hpp"
 #include "signal/solver/system_solver.hpp"
 
 namespace graphmetry {
 namespace {
+
+/// The full basis is quicker for so few nodes, or for more than this share of the eigenvectors.
+constexpr int kFewNodes = 160;
+constexpr int kNodesPerVector = 8;
+
+/// The iteration holds about five numbers of 8 bytes for each that it returns.
+constexpr Index kMostEntries = 1'000'000'000;
 
 // All eigenvalues here are shares of lambda_max.
 
@@ -41,24 +48,24 @@ Index block_size(Index wanted) {
 /// and then the directions in which to improve them.
 class BlockIteration {
  public:
-  BlockIteration(const Graph& graph, const NullSpace& null_space, Index wanted,
-                 const EigenpairsOptions& options, Monitor& monitor)
-      : graph_(graph),
-        matrix_(laplacian_operator(graph, monitor)),
-        order_(local_order(graph, monitor)),
-        scale_(lambda_max(graph)),
+  BlockIteration(const Eigenproblem& problem, Index wanted, const EigenpairsOptions& options,
+                 Monitor& monitor)
+      : graph_(problem.graph),
+        matrix_(problem.matrix),
+        order_(local_order(graph_, monitor)),
+        scale_(problem.lambda_max),
         options_(options),
         monitor_(monitor),
         random_(options.random_state),
         wanted_(wanted),
         size_(block_size(wanted)),
-        nulls_(null_space.dimension()),
-        basis_(large_matrix(graph.n_nodes(), nulls_ + size_)),
-        work_(large_matrix(graph.n_nodes(), size_)),
-        node_scales_(node_scales(graph, graph.options().laplacian)(order_)) {
-    basis_.leftCols(nulls_) = null_space.basis(nulls_)(order_, Eigen::all);
-    DominantSystem system = restrict_to(graph.weights(), order_, monitor).system;
-    system.ground += kShift * scale_ * node_scales_.cwiseAbs2();
+        nulls_(problem.null_vectors.cols()),
+        basis_(large_matrix(graph_.n_nodes(), nulls_ + size_)),
+        work_(large_matrix(graph_.n_nodes(), size_)),
+        node_scales_(problem.node_scales(order_)) {
+    basis_.leftCols(nulls_) = problem.null_vectors(order_, Eigen::all);
+    DominantSystem system = restrict_to(graph_.weights(), order_, monitor).system;
+    system.ground.array() += problem.ground + kShift * scale_ * node_scales_.array().square();
     solver_.emplace(std::move(system), 8 * size_, SolveOptions(), monitor);
   }
 
@@ -240,9 +247,18 @@ class BlockIteration {
 
 }  // namespace
 
-Eigenpairs smallest_eigenpairs(const Graph& graph, const NullSpace& null_space, int k,
-                               const EigenpairsOptions& options, Monitor& monitor) {
-  return BlockIteration(graph, null_space, k, options, monitor).run();
+bool prefers_full_basis(int nodes, int k) {
+  return nodes <= kFewNodes || k > nodes / kNodesPerVector;
+}
+
+void check_basis_size(int nodes, int k) {
+  require(Index{nodes} * k <= kMostEntries, k, " eigenvectors of ", nodes,
+          " nodes are too many; the limit is ", kMostEntries, " entries");
+}
+
+Eigenpairs smallest_eigenpairs(const Eigenproblem& problem, int k, const EigenpairsOptions& options,
+                               Monitor& monitor) {
+  return BlockIteration(problem, k, options, monitor).run();
 }
 
 }  // namespace graphmetry

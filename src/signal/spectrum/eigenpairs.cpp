@@ -7,17 +7,11 @@
 #include "graphmetry/signal/laplacian.hpp"
 #include "signal/checks.hpp"
 #include "signal/graph_cache.hpp"
+#include "signal/null_space.hpp"
 #include "signal/spectrum/block_iteration.hpp"
 
 namespace graphmetry {
 namespace {
-
-/// The full basis is quicker for so few nodes, or for more than this share of the eigenvectors.
-constexpr int kFewNodes = 160;
-constexpr int kNodesPerVector = 8;
-
-/// The iteration holds about five numbers of 8 bytes for each that it returns.
-constexpr Index kMostEntries = 1'000'000'000;
 
 /// Whether an eigenvalue stands clear of the rounding of the Laplacian, to about three digits.
 bool is_resolved(const Graph& graph, double eigenvalue) {
@@ -59,13 +53,12 @@ Eigenpairs eigenpairs(const Graph& graph, int k, const EigenpairsOptions& option
                       const Progress& progress) {
   const int n = graph.n_nodes();
   const NullSpace null_space(graph);
-  require(k >= 1 && k <= n, "k must be from 1 to the ", n, " nodes; got ", k);
+  check_band(graph, k);
   check_tolerance(options.tol);
   require(options.max_iter > 0, "max_iter must be positive; got ", options.max_iter);
-  require(Index{n} * k <= kMostEntries, k, " eigenvectors of ", n,
-          " nodes are too many; the limit is ", kMostEntries, " entries");
+  check_basis_size(n, k);
   const int nulls = std::min(k, null_space.dimension());
-  if (k > nulls && (n <= kFewNodes || k > n / kNodesPerVector)) {
+  if (k > nulls && prefers_full_basis(n, k)) {
     const Eigenpairs& all = fourier_basis(graph);
     return {all.values.head(k), all.vectors.leftCols(k), is_resolved(graph, all.values[k - 1])};
   }
@@ -73,7 +66,10 @@ Eigenpairs eigenpairs(const Graph& graph, int k, const EigenpairsOptions& option
   pairs.vectors.leftCols(nulls) = null_space.basis(nulls);
   if (k > nulls) {
     Monitor monitor(progress);
-    const Eigenpairs rest = smallest_eigenpairs(graph, null_space, k - nulls, options, monitor);
+    const Eigenpairs rest = smallest_eigenpairs(
+        {graph, laplacian_operator(graph, monitor), lambda_max(graph),
+         node_scales(graph, graph.options().laplacian), 0, null_space.basis(nulls)},
+        k - nulls, options, monitor);
     pairs.values.tail(k - nulls) = rest.values;
     pairs.vectors.rightCols(k - nulls) = rest.vectors;
     pairs.converged = rest.converged && is_resolved(graph, pairs.values[k - 1]);

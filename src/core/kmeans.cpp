@@ -1,0 +1,156 @@
+#include "core/kmeans.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "core/blocks.hpp"
+#include "core/serial_blas.hpp"
+
+namespace graphmetry {
+namespace {
+
+constexpr Index kPointBlock = 256;
+constexpr int kRoundsBeforeMerging = 8;
+constexpr int kMostRounds = 100;
+/// A round that lowers the loss by less than this part is the last.
+constexpr double kSettled = 1e-4;
+
+/// Greedy k-means++: of a few points drawn by their squared distance, the one that helps most.
+FloatMatrix seed(const ConstFloatMatrixRef& points, Index count, Random random, Monitor& monitor) {
+  const auto trials = static_cast<Index>(2 + std::log(static_cast<double>(count)));
+  const Eigen::RowVectorXf norms = points.rowwise().squaredNorm();
+  Eigen::RowVectorXf nearest = Eigen::RowVectorXf::Constant(points.rows(), 1e6F);
+  FloatMatrix centres(count, points.cols());
+  FloatMatrix drawn(trials, points.cols());
+  FloatMatrix squared(trials, points.rows());
+  std::vector<double> cumulative(points.rows());
+  for (Index c = 0; c < count; ++c) {
+    std::inclusive_scan(nearest.begin(), nearest.end(), cumulative.begin(), std::plus(), 0.0);
+    for (Index t = 0; t < trials; ++t) {
+      drawn.row(t) =
+          points.row(std::ranges::lower_bound(cumulative, random.uniform() * cumulative.back()) -
+                     cumulative.begin());
+    }
+    multiply_by_transposed(drawn, points, squared);
+    for (Index t = 0; t < trials; ++t) {
+      squared.row(t) = (norms.array() + drawn.row(t).squaredNorm() - 2 * squared.row(t).array())
+                           .max(0)
+                           .min(nearest.array());
+    }
+    Index best = 0;
+    squared.rowwise().sum().minCoeff(&best);
+    centres.row(c) = drawn.row(best);
+    nearest = squared.row(best);
+    monitor.poll(points.size());
+  }
+  return centres;
+}
+
+struct Clusters {
+  FloatMatrix centres;
+  Vector sizes = {};
+  double loss = std::numeric_limits<double>::infinity();
+};
+
+void iterate(const ConstFloatMatrixRef& points, Clusters& clusters, int rounds, Monitor& monitor) {
+  double before = std::numeric_limits<double>::infinity();
+  for (int round = 0; round < rounds; ++round) {
+    Assignment found = nearest_rows(points, clusters.centres, monitor);
+    clusters.loss = found.squared_distances.cast<double>().sum();
+    FloatMatrix sums = FloatMatrix::Zero(clusters.centres.rows(), points.cols());
+    clusters.sizes.setZero(sums.rows());
+    for (Index row = 0; row < points.rows(); ++row) {
+      sums.row(found.labels[row]) += points.row(row);
+      ++clusters.sizes[found.labels[row]];
+    }
+    for (Index c = 0; c < sums.rows(); ++c) {
+      Index farthest = 0;
+      if (clusters.sizes[c] > 0) {
+        clusters.centres.row(c) = sums.row(c) / static_cast<float>(clusters.sizes[c]);
+      } else if (found.squared_distances.maxCoeff(&farthest) > 0) {
+        clusters.centres.row(c) = points.row(farthest);
+        found.squared_distances[farthest] = 0;
+      }
+    }
+    if (clusters.loss >= (1 - kSettled) * std::exchange(before, clusters.loss)) return;
+  }
+}
+
+void merge_down(Clusters& clusters, Index wanted, Monitor& monitor) {
+  FloatMatrix& centres = clusters.centres;
+  Vector& sizes = clusters.sizes;
+  Index count = centres.rows();
+  Matrix costs(count, count);
+  const auto compare = [&](Index a) {
+    for (Index b = 0; b < count; ++b) {
+      costs(a, b) = costs(b, a) =
+          a == b ? std::numeric_limits<double>::infinity()
+                 : (centres.row(a) - centres.row(b)).squaredNorm() / (1 / sizes[a] + 1 / sizes[b]);
+    }
+  };
+  for (Index a = 0; a < count; ++a) compare(a);
+  while (count > wanted) {
+    Index kept = 0;
+    Index joined = 0;
+    costs.topLeftCorner(count, count).rowwise().minCoeff().minCoeff(&kept);
+    costs.row(kept).head(count).minCoeff(&joined);
+    sizes[kept] += sizes[joined];
+    centres.row(kept) += static_cast<float>(sizes[joined] / std::max(sizes[kept], 1.0)) *
+                         (centres.row(joined) - centres.row(kept));
+    --count;
+    centres.row(joined) = centres.row(count);
+    sizes[joined] = sizes[count];
+    compare(kept);
+    if (joined < count) compare(joined);
+    monitor.poll(count * count);
+  }
+  centres.conservativeResize(wanted, Eigen::NoChange);
+}
+
+}  // namespace
+
+Assignment nearest_rows(const ConstFloatMatrixRef& points, const FloatMatrix& centres,
+                        Monitor& monitor) {
+  Assignment found{std::vector<int>(points.rows()), Eigen::VectorXf(points.rows())};
+  const Eigen::RowVectorXf halves = centres.rowwise().squaredNorm() / 2;
+  const SerialBlas serial;
+  parallel_blocks(points.rows(), kPointBlock, monitor, [&](Index begin, Index end) {
+    FloatMatrix products(end - begin, centres.rows());
+    multiply_by_transposed(points.middleRows(begin, end - begin), centres, products);
+    for (Index row = begin; row < end; ++row) {
+      auto closeness = products.row(row - begin);
+      closeness -= halves;
+      const float best = closeness.maxCoeff();
+      found.labels[row] =
+          static_cast<int>(std::find(closeness.data(), closeness.data() + closeness.size(), best) -
+                           closeness.data());
+      found.squared_distances[row] = std::max(0.0F, points.row(row).squaredNorm() - 2 * best);
+    }
+  });
+  return found;
+}
+
+FloatMatrix kmeans(const ConstFloatMatrixRef& points, int clusters, int starts, Random random,
+                   Monitor& monitor) {
+  std::vector<Clusters> found(starts);
+  const SerialBlas serial;
+  parallel_for(starts, monitor, [&](Index start) {
+    // Every other start is plain k-means++, for a wider choice where clusters overlap.
+    const Index spare = start % 2 == 0 ? 2 + clusters / 3 : 0;
+    Clusters& own = found[start];
+    own.centres =
+        seed(points, std::min(points.rows(), clusters + spare), random.stream(start), monitor);
+    iterate(points, own, kRoundsBeforeMerging, monitor);
+    if (own.centres.rows() > clusters) merge_down(own, clusters, monitor);
+    iterate(points, own, kMostRounds, monitor);
+  });
+  // Starts that end alike must not be told apart by rounding.
+  const double least = std::ranges::min_element(found, {}, &Clusters::loss)->loss;
+  return std::ranges::find_if(found,
+                              [&](const Clusters& own) { return own.loss <= least * (1 + 1e-5); })
+      ->centres;
+}
+
+}  // namespace graphmetry

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "graphmetry/core/linalg.hpp"
+#include "graphmetry/core/random.hpp"
+
+// For points of about unit length, as the rows of a matrix.
+
+namespace graphmetry {
+
+/// The best of `starts` local minima, with at most as many clusters as there are points. Each start
+/// has spare k-means++ seeds, which are merged by Ward's rule once they have settled: with many
+/// clusters, exactly as many seeds nearly always miss one.
+[[nodiscard]] FloatMatrix kmeans(const ConstFloatMatrixRef& points, int clusters, int starts,
+                                 Random random, Monitor& monitor);
+
+struct Assignment {
+  std::vector<int> labels;
+  Eigen::VectorXf squared_distances;
+};
+
+[[nodiscard]] Assignment nearest_rows(const ConstFloatMatrixRef& points, const FloatMatrix& centres,
+                                      Monitor& monitor);
+
+}  // namespace graphmetry

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "graphmetry/signal/spectral_clustering.hpp"
+#include "signal/spectrum/moments.hpp"
+
+namespace graphmetry {
+
+/// I - (D + t)^(-1/2) W (D + t)^(-1/2) for t = `regularization` times the mean degree, of a graph
+/// without loops or isolated nodes. Its eigenvalues lie from 0 to 2.
+class RegularizedLaplacian {
+ public:
+  RegularizedLaplacian(const Graph& graph, double regularization, Monitor& monitor);
+
+  [[nodiscard]] const SparseOperator& matrix() const { return matrix_; }
+
+  /// The `count` smallest.
+  [[nodiscard]] Eigenpairs eigenpairs(int count, double tol, std::uint64_t seed) const;
+
+  /// Random signals with only about the first `k` eigenvectors left in them.
+  [[nodiscard]] FloatMatrix filtered_signals(int k, int count, std::uint64_t seed) const;
+
+ private:
+  [[nodiscard]] Matrix null_vectors() const;
+
+  const Graph& graph_;
+  Monitor& monitor_;
+  double ground_;
+  Vector scales_;
+  SparseOperator matrix_;
+};
+
+/// Scales each row to length 1, unless it is 0.
+/// @returns their squared lengths before.
+Vector normalize_rows(FloatMatrix& rows, Monitor& monitor);
+
+/// k-means on the directions of the rows, or of a sample of very many.
+[[nodiscard]] std::vector<int> cluster_rows(FloatMatrix rows, const ClusteringOptions& options,
+                                            Monitor& monitor);
+
+/// Compressive spectral clustering with the published settings.
+[[nodiscard]] std::vector<int> cluster_as_published(const SparseOperator& laplacian,
+                                                    const ClusteringOptions& options,
+                                                    Monitor& monitor);
+
+}  // namespace graphmetry

@@ -1,0 +1,215 @@
+#include "graphmetry/signal/place_sensors.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "graphmetry/core/error.hpp"
+#include "signal/checks.hpp"
+#include "signal/sampling/sensor_field.hpp"
+
+namespace graphmetry {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr Index kMostValues = 500'000'000;
+/// Values closer than this tie, and the first node wins.
+constexpr double kTie = 1e-7;
+constexpr int kMostRounds = 30;
+/// A round of exchanges that gains less than this part of the total is the last.
+constexpr double kSettled = 1e-3;
+constexpr double kSettledIfEstimated = 1e-2;
+
+/// The first node of those allowed with about the greatest value.
+template <class Allowed>
+int best_node(const Vector& values, const Allowed& allowed) {
+  double best = -kInfinity;
+  for (int node = 0; node < values.size(); ++node) {
+    if (values[node] > best && allowed(node)) best = values[node];
+  }
+  int node = 0;
+  while (node < values.size() && !(values[node] >= best - kTie * std::abs(best) && allowed(node)))
+    ++node;
+  require(node < values.size(), "the variances overflow; rescale the weights");
+  return node;
+}
+
+class Placer {
+ public:
+  Placer(const Graph& graph, int count, const PlacementOptions& options, Monitor& monitor)
+      : graph_(graph),
+        monitor_(monitor),
+        count_(count),
+        fixed_(graph.n_nodes()),
+        open_(graph.n_nodes(), true) {
+    for (const int node : options.forbidden) open_[node] = false;
+    for (const int node : options.existing) {
+      open_[node] = false;
+      fixed_[node] = true;
+    }
+    const Index free = std::count(open_.begin(), open_.end(), true);
+    require(count >= 0 && count <= free, "the number of sensors must be from 0 to the ", free,
+            " nodes that are free; got ", count);
+    require(Index{count} * graph.n_nodes() <= kMostValues, count, " sensors on ", graph.n_nodes(),
+            " nodes are too many; the limit of their product is ", kMostValues);
+    const std::vector<int> first = centres(cover());
+    field_.emplace(graph, fixed_, first, count, monitor);
+    for (const int node : field_->sensors()) open_[node] = false;
+  }
+
+  void add_greedily() {
+    monitor_.begin("placing sensors", count_);
+    while (std::ssize(field_->sensors()) < count_) {
+      const int node = best_open(field_->gains({}));
+      add(node, column_of(node));
+      monitor_.advance();
+    }
+  }
+
+  void exchange() {
+    for (int round = 0; round < kMostRounds && std::ranges::find(open_, true) != open_.end();
+         ++round) {
+      monitor_.begin(concat("moving sensors, round ", round + 1), count_);
+      double gained = 0;
+      for (const int node : std::vector(field_->sensors())) {
+        gained += move(std::ranges::find(field_->sensors(), node) - field_->sensors().begin());
+        monitor_.advance();
+      }
+      if (gained <=
+          (field_->is_estimated() ? kSettledIfEstimated : kSettled) * field_->variances().sum())
+        return;
+    }
+  }
+
+  /// The order is that in which they would be given up, reversed.
+  SensorPlacement finish() {
+    const Vector variances = field_->variances().cwiseMax(0);
+    SensorPlacement result{std::vector<int>(count_), Vector(count_ + 1),     variances.cwiseSqrt(),
+                           variances.sum(),          field_->is_estimated(), field_->converged()};
+    result.std(uncovered_).setConstant(kInfinity);
+    const auto covered = static_cast<double>(graph_.n_nodes() - std::ssize(uncovered_));
+    double total = covered > 0 ? result.total_variance : kInfinity;
+    field_->freeze();
+    for (int left = count_; left > 0; --left) {
+      result.errors[left] = std::sqrt(total / covered);
+      // Of those that are alone in their components, that of the smallest goes first.
+      Index cheapest = 0;
+      double least = kInfinity;
+      for (Index s = 0; s < left; ++s) {
+        const double loss = field_->loss_of(s);
+        const auto size = [&](Index sensor) {
+          return sizes_[graph_.components().labels[field_->sensors()[sensor]]];
+        };
+        if (loss < least * (1 - kTie) || (std::isinf(least) && size(s) < size(cheapest)))
+          std::tie(least, cheapest) = std::pair(loss, s);
+      }
+      total += least;
+      result.nodes[left - 1] = field_->sensors()[cheapest];
+      field_->remove(cheapest);
+    }
+    result.errors[0] = std::sqrt(total / covered);
+    return result;
+  }
+
+ private:
+  /// A node in each component that is to get its first sensor. The others that have none are fixed.
+  std::vector<int> cover() {
+    const auto& [labels, components] = graph_.components();
+    sizes_.resize(components);
+    std::vector<int> anchors(components, -1);
+    std::vector<bool> covered(components);
+    for (int node = 0; node < graph_.n_nodes(); ++node) {
+      ++sizes_[labels[node]];
+      if (open_[node]) anchors[labels[node]] = node;
+      if (fixed_[node]) covered[labels[node]] = true;
+    }
+    std::erase_if(anchors, [&](int node) { return node < 0 || covered[labels[node]]; });
+    std::ranges::stable_sort(anchors, std::greater(),
+                             [&](int node) { return sizes_[labels[node]]; });
+    std::vector<Index> room(components);
+    Index total_room = 0;
+    for (int node = 0; node < graph_.n_nodes(); ++node)
+      (covered[labels[node]] ? total_room : room[labels[node]]) += open_[node] ? 1 : 0;
+    const bool all = std::ssize(anchors) <= std::max(2, count_ / 2);
+    Index taken = 0;
+    for (; taken < std::min<Index>(count_, std::ssize(anchors)); ++taken) {
+      const int component = labels[anchors[taken]];
+      if (!all && total_room >= count_ && 10 * sizes_[component] * count_ < graph_.n_nodes()) break;
+      covered[component] = true;
+      total_room += room[component];
+    }
+    anchors.resize(taken);
+    for (int node = 0; node < graph_.n_nodes(); ++node) {
+      if (covered[labels[node]]) continue;
+      uncovered_.push_back(node);
+      fixed_[node] = true;
+      open_[node] = false;
+    }
+    return anchors;
+  }
+
+  /// The best single sensor of a component has the least sum of resistances to its nodes.
+  [[nodiscard]] std::vector<int> centres(std::vector<int> anchors) const {
+    if (anchors.empty()) return anchors;
+    SensorField field(graph_, fixed_, anchors, std::ssize(anchors), monitor_);
+    const Vector centred = field.centred_variances();
+    const std::vector<int>& labels = graph_.components().labels;
+    for (int& anchor : anchors) {
+      anchor = best_node(-centred,
+                         [&](int node) { return open_[node] && labels[node] == labels[anchor]; });
+    }
+    return anchors;
+  }
+
+  [[nodiscard]] int best_open(const Vector& gains) const {
+    return best_node(gains, [&](int node) { return open_[node]; });
+  }
+
+  [[nodiscard]] Vector column_of(int node) {
+    return field_->times(Vector::Unit(graph_.n_nodes(), node));
+  }
+
+  void add(int node, const Vector& column) {
+    field_->add(node, column);
+    open_[node] = false;
+  }
+
+  /// @returns what it gains, which is computed exactly even where the choice was an estimate.
+  double move(Index sensor) {
+    const Vector freed = field_->freed_by(sensor);
+    if (freed.size() == 0) return 0;
+    const int node = best_open(field_->gains(freed));
+    const Vector column = column_of(node) + freed[node] * freed;
+    const double gain = column.squaredNorm() / column[node] - freed.squaredNorm();
+    if (!(gain > kTie * freed.squaredNorm())) return 0;
+    open_[field_->sensors()[sensor]] = true;
+    field_->remove(sensor);
+    add(node, column);
+    return gain;
+  }
+
+  const Graph& graph_;
+  Monitor& monitor_;
+  int count_;
+  std::vector<bool> fixed_;
+  std::vector<bool> open_;
+  std::vector<Index> sizes_;  ///< Of the components.
+  std::vector<int> uncovered_;
+  std::optional<SensorField> field_;
+};
+
+}  // namespace
+
+SensorPlacement place_sensors(const Graph& graph, int count, const PlacementOptions& options,
+                              const Progress& progress) {
+  graph.require_positive("placing sensors");
+  check_nodes(graph, options.existing, "existing");
+  check_nodes(graph, options.forbidden, "forbidden");
+  Monitor monitor(progress);
+  Placer placer(graph, count, options, monitor);
+  placer.add_greedily();
+  if (options.exchanges) placer.exchange();
+  return placer.finish();
+}
+
+}  // namespace graphmetry

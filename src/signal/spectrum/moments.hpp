@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+
+#include "signal/null_space.hpp"
+#include "signal/spectrum/recurrence.hpp"
+
+// An eigenvalue is given here by its angle, from 0 to pi, with lambda = lambda_max sin^2(angle /
+// 2). A polynomial resolves all angles equally well.
+
+namespace graphmetry {
+
+/// Signals of 1 and -1, whose columns depend only on their number and the seed.
+template <class T>
+[[nodiscard]] MatrixOf<T> random_signs(Index rows, Index first_column, Index columns,
+                                       std::uint64_t seed, Monitor& monitor);
+
+/// A step from 1 to 0 at an angle, blurred by a Gaussian of standard deviation `width`.
+struct SoftEdge {
+  double angle;
+  double width;
+
+  /// As a Chebyshev series, which ends where the Gaussian's transform has fallen to `tail`.
+  [[nodiscard]] Matrix series(double tail) const;
+
+  /// The low-pass filter whose square is about this step, and which lets little through from the
+  /// many eigenvalues above: they outnumber those below by `excess`.
+  [[nodiscard]] Matrix low_pass(double excess) const;
+};
+
+/// The Chebyshev moments of an operator's eigenvalues, estimated from random signals. The Gaussian
+/// blur has far lighter tails than Jackson's, so a million eigenvalues do not leak into a count of
+/// ten.
+class SpectralMoments {
+ public:
+  /// The `null_space`, if any, is counted exactly. Both must outlive this.
+  SpectralMoments(const SparseOperator& matrix, double lambda_max, int probes, std::uint64_t seed,
+                  const NullSpace* null_space = nullptr);
+
+  /// Computes them anew, unless there are so many already.
+  void extend_to(int order, Monitor& monitor);
+
+  [[nodiscard]] int order() const { return static_cast<int>(moments_.size()) - 1; }
+  [[nodiscard]] double width() const { return reach_ / order(); }
+
+  [[nodiscard]] double angle_of(double eigenvalue) const;
+  [[nodiscard]] double eigenvalue_at(double angle) const;
+
+  /// Of the eigenvalues up to an angle.
+  [[nodiscard]] double count(double angle) const;
+
+  /// The angle at which the count is `k`.
+  [[nodiscard]] double angle_at(double k) const;
+
+  /// Extends the moments until the blur around an angle, which may depend on them, holds at most
+  /// two eigenvalues and the share `slack` of those below it.
+  SoftEdge resolve(const std::function<double()>& angle, double slack, Monitor& monitor);
+
+ private:
+  const SparseOperator& matrix_;
+  double lambda_max_;
+  int probes_;
+  std::uint64_t seed_;
+  const NullSpace* null_space_;
+  double reach_;  ///< The order times the width.
+  Vector moments_;
+};
+
+/// More for a smaller graph, where they are cheap.
+[[nodiscard]] int usual_probes(Index nodes);
+
+}  // namespace graphmetry
