@@ -89,7 +89,7 @@ def _trial(design: str, matcher: str, shift: float, seed: int) -> gm.Permutation
     )
     tested = np.arange(30) >= (15 if design == "pairs" else 10)
     if design == "nuisance":
-        tested = sample.covariate + rng.normal(size=30)
+        tested = sample.covariate + rng.normal(size=30) > 0.5
     if design == "pairs":
         options["blocks"] = np.arange(30) % 15
         graphs = graphs + np.tile(rng.normal(0, 0.5, (15, 8, 8)), (2, 1, 1))

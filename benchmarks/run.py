@@ -4,10 +4,12 @@ import argparse
 import os
 from pathlib import Path
 
+import clustering_jobs
 import file_jobs
 import inference_jobs
 import matching_jobs
 import population_jobs
+import sampling_jobs
 import signal_jobs
 from harness import HEADER, Context, MissingDataError
 
@@ -16,6 +18,8 @@ JOBS = (
     | inference_jobs.JOBS
     | matching_jobs.JOBS
     | signal_jobs.JOBS
+    | sampling_jobs.JOBS
+    | clustering_jobs.JOBS
     | file_jobs.JOBS
 )
 

@@ -18,11 +18,11 @@ def _sensor(context: Context, nodes: int) -> gm.Graph:
     return gm.knn_graph(np.random.default_rng(context.seed).random((nodes, 2)), 10)
 
 
-def _minnesota(context: Context) -> gm.Graph:
+def minnesota(context: Context) -> gm.Graph:
     return gm.Graph.from_edges(pd.read_csv(context.data("minnesota/edges.csv")))
 
 
-def _dblp(context: Context) -> gm.Graph:
+def dblp(context: Context) -> gm.Graph:
     file = context.data("com_dblp/com-dblp.ungraph.txt.gz")
     ends = pd.read_csv(file, sep="\t", comment="#", header=None).to_numpy()
     return gm.Graph.from_edges(np.unique(ends, return_inverse=True)[1].reshape(-1, 2))
@@ -41,7 +41,7 @@ def _ours(graph: gm.Graph, call: Callable[[gm.Graph], Any]) -> Runs:
     return runs
 
 
-def _theirs(context: Context, function: str, graph: gm.Graph, *arguments: Any) -> Runs:
+def peer_on(context: Context, function: str, graph: gm.Graph, *arguments: Any) -> Runs:
     weights = graph.weights
     rows = (weights.data, weights.indices, weights.indptr)
     return context.peer(function, [(rows, *arguments)], "signal_peers.py")
@@ -75,7 +75,7 @@ def _filter(context: Context, name: str, graph: gm.Graph, columns: int, large: b
     row = _row(
         f"Filter, {name}, {columns} signal{'s' * (columns > 1)}",
         ours,
-        _theirs(context, "heat", graph, t, signals, ORDER),
+        peer_on(context, "heat", graph, t, signals, ORDER),
         lambda values: f"error {np.linalg.norm(values - exact) / np.linalg.norm(exact):.0e}",
     )
     if large:
@@ -88,8 +88,8 @@ def _filter(context: Context, name: str, graph: gm.Graph, columns: int, large: b
 def filtering(context: Context) -> Iterator[Row]:
     for name, make, large in [
         ("200,000 nodes", lambda: _sensor(context, 200_000), True),
-        ("Minnesota", lambda: _minnesota(context), False),
-        ("com-DBLP", lambda: _dblp(context), True),
+        ("Minnesota", lambda: minnesota(context), False),
+        ("com-DBLP", lambda: dblp(context), True),
     ]:
         graph = make()
         for columns in (1, 32):
@@ -104,7 +104,7 @@ def _interpolation(context: Context, name: str, graph: gm.Graph, count: int) -> 
     return _row(
         f"Interpolate {name} from {count:,}",
         _ours(graph, lambda fresh: gm.interpolate(fresh, values)),
-        _theirs(context, "interpolate", graph, values),
+        peer_on(context, "interpolate", graph, values),
         lambda filled: f"residual {np.nanmax(np.abs(laplacian @ filled)[np.isnan(values)]):.0e}",
     )
 
@@ -115,7 +115,7 @@ def interpolation(context: Context) -> Iterator[Row]:
         yield _interpolation(context, "200,000 nodes", graph, count)
     hubs = gm.simulate.barabasi_albert(10_000, 3, random_state=context.seed)
     yield _interpolation(context, "10,000 nodes with hubs", hubs, 10)
-    social = _dblp(context)
+    social = dblp(context)
     known = {
         node: node % 2 for node in range(context.seed, social.n_nodes, social.n_nodes // 10 + 1)
     }
@@ -140,7 +140,7 @@ def eigenpairs(context: Context) -> Iterator[Row]:
         yield _row(
             "20 eigenpairs, 20,000 nodes",
             ours,
-            _theirs(context, function, graph, 20),
+            peer_on(context, function, graph, 20),
             quality,
             peer,
         )
@@ -169,7 +169,7 @@ def kron(context: Context) -> Iterator[Row]:
     yield _row(
         "Kron reduction, 2,000 nodes to half",
         _ours(graph, lambda fresh: gm.kron_reduce(fresh, keep).degrees.sum()),
-        _theirs(context, "kron", graph, keep),
+        peer_on(context, "kron", graph, keep),
         lambda trace: f"trace {trace:.10g}",
     )
 
@@ -196,7 +196,7 @@ def _imputation(
             return f"{np.mean([np.sqrt(np.nanmean(error**2)) for error in errors]):.3g}"
 
         ours = timed(gm.impute, [(graph, table) for table in tables])
-        theirs = [_theirs(context, "impute", graph, table) for table in tables]
+        theirs = [peer_on(context, "impute", graph, table) for table in tables]
         lines = [
             pd.DataFrame(table).interpolate(limit_direction="both").to_numpy() for table in tables
         ]

@@ -12,14 +12,19 @@ import pandas as pd
 from harness import timed_after_set_up
 from pygsp import filters, graphs, learning, reduction
 from scipy import sparse
+from sklearn.cluster import SpectralClustering
 from sklearn.neighbors import kneighbors_graph
 
 Call: TypeAlias = Callable[[], Any]
 Rows: TypeAlias = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
+def _weights(rows: Rows) -> sparse.csr_matrix:
+    return sparse.csr_matrix(rows, shape=(len(rows[2]) - 1,) * 2)
+
+
 def _graph(rows: Rows) -> graphs.Graph:
-    return graphs.Graph(sparse.csr_matrix(rows, shape=(len(rows[2]) - 1,) * 2))
+    return graphs.Graph(_weights(rows))
 
 
 def heat(rows: Rows, t: float, signals: np.ndarray, order: int) -> Call:
@@ -76,6 +81,35 @@ def impute(rows: Rows, table: np.ndarray) -> Call:
     return lambda: np.stack(
         [learning.regression_tikhonov(graph, row, ~np.isnan(row), tau=0) for row in table]
     )
+
+
+def spectral_clusters(rows: Rows, k: int, solver: str, assign: str, seed: int) -> Call:
+    model = SpectralClustering(
+        k,
+        affinity="precomputed",
+        eigen_solver=solver,
+        assign_labels=assign,
+        random_state=seed,
+        n_jobs=-1,
+    )
+    weights = _weights(rows)
+    return lambda: model.fit_predict(weights)
+
+
+def stag_clusters(rows: Rows, k: int) -> Call:
+    import stag.cluster
+    import stag.graph
+
+    graph = stag.graph.Graph(_weights(rows).tocsc())
+    return lambda: np.asarray(stag.cluster.spectral_cluster(graph, k))
+
+
+def leiden_clusters(rows: Rows) -> Call:
+    import igraph
+
+    upper = sparse.triu(_weights(rows))
+    graph = igraph.Graph(upper.shape[0], np.c_[upper.row, upper.col])
+    return lambda: np.array(graph.community_leiden("modularity").membership)
 
 
 def read_edges(file: Any, renumber: bool) -> Call:

@@ -167,6 +167,7 @@ void bind_bootstrap(nb::module_& module) {
       .def_ro("std", &Result::std)
       .def_ro("lower", &Result::lower)
       .def_ro("upper", &Result::upper)
+      .def_prop_ro("effective_size", as_array(&Result::effective_size), kOwned)
       .def_prop_ro("relative_error", as_array(&Result::relative_error), kOwned)
       .def_prop_ro("distances", as_array(&Result::distances), kOwned)
       .def_prop_ro("permutations", as_stack(&Result::permutations), kOwned)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._arrays import Floats, Integers, as_floats
 from ._covariates import Encoding
-from ._labels import encode_labels, in_order_of
+from ._labels import check_same_order, encode_labels, in_order_of
 from ._options import fill
 from ._progress import Progress, reporting
 from ._sample import Sample, distinct_roles
@@ -147,6 +147,7 @@ def fit_regression(
 ) -> tuple[RegressionFit, Encoding]:
     settings = fill(_core.GraphRegressionOptions(), **options)
     weights = weights_for(sample, sample_weight)
+    check_same_order(sample.names, covariates, sample_weight)
     covariates = in_order_of(covariates, sample.names, "covariates")
     encoding = Encoding.learn(covariates, categorical)
     design = encoding.design(covariates)
@@ -208,6 +209,7 @@ def fit_classes(
     sample: Sample, labels: Any, sample_weight: Any, progress: Progress, **options: Any
 ) -> ClassesFit:
     settings = fill(_core.FitOptions(), **options)
+    check_same_order(sample.names, labels, sample_weight)
     codes, classes = encode_labels(labels, sample.names, len(sample), "labels")
     weights = weights_for(sample, sample_weight)
     with reporting(progress) as callback:

@@ -69,6 +69,18 @@ def in_order_of(
     return table.iloc[found]
 
 
+def check_same_order(names: Sequence[Hashable] | None, *tables: Any) -> None:
+    """Graphs without names go by position, so tables of the same rows must not be ordered apart."""
+    parts = [p for t in tables for p in (t.values() if isinstance(t, Mapping) else [t])]
+    indexes = [] if names else [part.index for part in parts if is_table(part)]
+    for index in indexes[1:]:
+        if not index.equals(indexes[0]) and set(index) == set(indexes[0]):
+            raise ValueError(
+                "two pandas arguments have the same index in different orders, and the graphs have "
+                "no names to join them by; put both in the order of the graphs"
+            )
+
+
 def is_declared(column: Any) -> bool:
     """Whether it is a pandas Categorical, which brings its own order."""
     return is_a(getattr(column, "dtype", None), "pandas", "CategoricalDtype")

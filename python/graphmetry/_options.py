@@ -65,6 +65,14 @@ def real(value: Any, name: str) -> float:
     return float(value)
 
 
+def warn_if_still_falling(converged: bool, task: str, stacklevel: int = 4) -> None:
+    if not converged:
+        from sklearn.exceptions import ConvergenceWarning
+
+        message = f"{task} while its loss was still falling; raise max_iter"
+        warnings.warn(message, ConvergenceWarning, stacklevel=stacklevel)
+
+
 def warn_unless(converged: bool, task: str, remedy: str = "raise max_iter") -> None:
     """For a public function to call directly, so that the warning points at its caller."""
     if not converged:

@@ -168,6 +168,9 @@ def sample_of(
     if edge_attributes is not None and not isinstance(graphs, list):
         raise ValueError("edge_attributes names NetworkX attributes, but the graphs are arrays")
 
+    if edge_attributes is not None and not isinstance(edge_attributes, str):
+        sample = replace(sample, layer_names=list(map(str, edge_attributes)))
+
     def from_networkx(key: str) -> list[list[Any]]:
         return [networkx_node_values(graphs[i], _label(i, labels), key) for i in range(len(sample))]
 
@@ -183,8 +186,12 @@ def sample_of(
         keys = [node_attributes] if isinstance(node_attributes, str) else node_attributes
         if isinstance(keys, list | tuple) and keys and all(isinstance(key, str) for key in keys):
             by_graph = zip(*map(from_networkx, keys), strict=True)
-            node_attributes = [np.column_stack(columns) for columns in by_graph]
-        sample = _with_node_attributes(sample, node_attributes, labels)
+            stacks = [np.column_stack(columns) for columns in by_graph]
+            # A key may hold a vector, and then names no single column.
+            named = list(keys) if all(stack.shape[1] == len(keys) for stack in stacks) else None
+            sample = replace(_with_node_attributes(sample, stacks, labels), attribute_names=named)
+        else:
+            sample = _with_node_attributes(sample, node_attributes, labels)
     return sample
 
 
@@ -286,9 +293,14 @@ def _with_node_attributes(sample: Sample, values: Any, labels: Sequence[str] | N
         raise ValueError("node attributes must be a list with an array or table for each graph")
     values = plain_list(values, "node attributes")
     _check_count(values, sample, "node attributes")
-    stacks = []
+    stacks, columns = [], None
     for i, (given, size) in enumerate(zip(values, sample.sizes(), strict=True)):
         noun = f"node attributes of {_label(i, labels)}"
+        if is_a(given, "pandas", "DataFrame") and all(isinstance(name, str) for name in given):
+            columns = columns or list(given)
+            if sorted(given) != sorted(columns):
+                raise ValueError(f"the {noun} are {list(given)}, but others are {columns}")
+            given = given if list(given) == columns else given[columns]
         rows = as_floats(in_order_of(given, sample.names_in(i), noun, "node"), f"the {noun}")
         if rows.ndim not in (1, 2) or len(rows) != size:
             raise ValueError(
@@ -296,4 +308,4 @@ def _with_node_attributes(sample: Sample, values: Any, labels: Sequence[str] | N
             )
         stacks.append(rows[None] if rows.ndim == 2 else rows[None, :, None])
     one_by_one = replace(sample, node_attributes=[]).take(range(len(sample)))
-    return replace(one_by_one, node_attributes=stacks)
+    return replace(one_by_one, node_attributes=stacks, attribute_names=columns)

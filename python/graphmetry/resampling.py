@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,8 +13,8 @@ from . import _core
 from ._arrays import Floats, Integers
 from ._covariates import Encoding
 from ._fits import Aligned, alignment, block_codes, edges_of, nodes_of, weights_for
-from ._labels import take_rows
-from ._options import fill
+from ._labels import check_same_order, take_rows
+from ._options import fill, warn_if_still_falling
 from ._progress import Progress, reporting
 from ._sample import Sample, distinct_roles
 
@@ -21,6 +22,7 @@ __all__ = ["Bootstrap", "CrossValidation", "bootstrap", "cross_validate"]
 
 _FOLDS = _core.CrossValidationOptions()
 _RESAMPLES = _core.BootstrapOptions()
+_FEW = 5
 
 
 @dataclass(repr=False)
@@ -95,6 +97,7 @@ def cross_validate(
 
     covariates, sample = wrapped.covariates_and_sample(first, second, None, roles)
     wrapped.check_takes(estimator, covariates)
+    check_same_order(sample.names, covariates, blocks)
     if type(estimator) is GraphRegression:
         return validate_regression(
             covariates, sample, n_folds, blocks, progress, **estimator.get_params()
@@ -179,6 +182,7 @@ def bootstrap(
         raise ValueError(f"bootstrap takes a FrechetMean or a GraphRegression; got {estimator!r}")
     covariates, sample = wrapped.covariates_and_sample(first, second, None, roles)
     wrapped.check_takes(estimator, covariates)
+    check_same_order(sample.names, covariates, blocks, sample_weight)
     draws = {"n_resamples": n_resamples, "level": level, "blocks": blocks}
     return resample(covariates, sample, sample_weight, draws, progress, **estimator.get_params())
 
@@ -204,6 +208,13 @@ def resample(
     with reporting(progress) as callback:
         result = _core.bootstrap(
             design, terms[1:], sample.to_core(), how, settings, weights, callback
+        )
+    warn_if_still_falling(result.converged, "the alignment stopped")
+    if few := [t for t, size in zip(terms, result.effective_size, strict=True) if size < _FEW]:
+        warnings.warn(
+            f"fewer than about {_FEW} graphs or blocks decide {', '.join(few[:5])}, so those "
+            "intervals are unreliable, or NaN",
+            stacklevel=3,
         )
     arrays: dict[str, Any] = {}
     for name in ("estimate", "std", "lower", "upper"):

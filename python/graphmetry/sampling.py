@@ -174,7 +174,7 @@ def reconstruct(
         predict better, which for a signal within the band is exact.
     penalty
         g, as a power of the Laplacian or a function that does not fall. By default it is the better
-        of 1 and 2; with a given `gamma`, 1.
+        of 1 and 2; with a given `gamma` or above 150,000 edges, 1.
     gamma
         By default it is chosen for the noise, by generalised cross-validation.
     full_output
@@ -205,7 +205,7 @@ def reconstruct(
     shares = np.empty(0) if distribution is None else _probabilities(graph, distribution)
     with reporting(progress) as report:
         flat = np.ascontiguousarray(rows.reshape(len(rows), math.prod(rows.shape[1:])))
-        found, converged, *chosen = _core.reconstruct(
+        found, converged, decoder, gamma, power = _core.reconstruct(
             graph._core, numbers, flat, shares, response, options, report
         )
     warn_unless(converged, "reconstruct")
@@ -213,7 +213,7 @@ def reconstruct(
     if is_table(values):
         named = {"columns": values.columns} if values.ndim == 2 else {"name": values.name}
         result = type(values)(result, index=node_index(graph), **named)
-    return Reconstruction(result, *chosen) if full_output else result
+    return Reconstruction(result, decoder, gamma, power) if full_output else result
 
 
 def _rows_for(graph: Graph, numbers: Any, values: Any) -> Floats:

@@ -12,8 +12,8 @@ from . import _core
 from ._arrays import Floats
 from ._covariates import Encoding, split_columns
 from ._fits import Aligned, alignment, block_codes, edges_of, nodes_of
-from ._labels import encode_labels, in_order_of
-from ._options import fill
+from ._labels import check_same_order, encode_labels, in_order_of
+from ._options import fill, warn_if_still_falling
 from ._progress import Progress, reporting
 from ._sample import Sample, sample_of
 
@@ -100,7 +100,8 @@ def group_test(
 ) -> PermutationTest:
     """Test whether two or more groups of graphs differ, as a whole and edge by edge.
 
-    The graphs are aligned once, blind to their groups, so the p-value is valid.
+    The graphs are aligned once, blind to their groups, so the p-value is valid; with a nuisance,
+    approximately so.
 
     Parameters
     ----------
@@ -117,6 +118,7 @@ def group_test(
     """
     sample = sample_of(graphs, roles=roles)
     settings = fill(_core.PermutationTestOptions(), n_permutations=n_permutations, **options)
+    check_same_order(sample.names, groups, blocks, nuisance)
     codes, levels = encode_labels(groups, sample.names, len(sample), "groups")
     conditions = _conditions(sample, nuisance, blocks, categorical)
     with reporting(progress) as callback:
@@ -143,19 +145,23 @@ def covariate_test(
     """
     sample = sample_of(graphs, roles=roles)
     settings = fill(_core.PermutationTestOptions(), n_permutations=n_permutations, **options)
+    check_same_order(sample.names, covariates, blocks, nuisance)
     covariates = in_order_of(covariates, sample.names, "covariates")
+    names, declared = _column_names(nuisance, len(sample)), []
+    if names is None and nuisance is not None and np.iterable(categorical):
+        listed = [categorical] if isinstance(categorical, str) else list(categorical)
+        declared = [name for name in listed if name in getattr(nuisance, "keys", list)()]
+        categorical = [name for name in listed if name not in declared]
     encoding = Encoding.learn(covariates, categorical)
-    names, declared = [nuisance] if isinstance(nuisance, str) else nuisance, []
-    # A list of text is a covariate itself if it has a value for each graph.
-    is_text = isinstance(names, list | tuple) and all(isinstance(name, str) for name in names)
-    if is_text and (len(names) != len(sample) or set(names) <= set(encoding.levels)):
+    if names is not None:
         covariates, nuisance = split_columns(covariates, names)
         if not covariates:
             raise ValueError("all covariates are named in nuisance, so none is left to test")
         declared = [name for name in names if encoding.levels[name]]
         encoding = Encoding({name: encoding.levels[name] for name in covariates}, True)
-        nuisance = nuisance or None
-    conditions = _conditions(sample, nuisance, blocks, declared)
+    conditions = _conditions(
+        sample, nuisance or None if names is not None else nuisance, blocks, declared
+    )
     with reporting(progress) as callback:
         result = _core.covariate_test(
             encoding.design(covariates),
@@ -166,6 +172,15 @@ def covariate_test(
             callback,
         )
     return _named(sample, result, encoding.terms, None)
+
+
+def _column_names(nuisance: Any, graphs: int) -> list[str] | None:
+    """Text is a covariate itself if there is a value for each graph."""
+    if isinstance(nuisance, str):
+        return [nuisance]
+    if nuisance is None or hasattr(nuisance, "keys") or len(nuisance) == graphs:
+        return None
+    return list(nuisance) if all(isinstance(name, str) for name in nuisance) else None
 
 
 def _conditions(
@@ -185,6 +200,7 @@ def _named(
     terms: list[str],
     groups: list[Hashable] | None,
 ) -> PermutationTest:
+    warn_if_still_falling(result.converged, "the alignment stopped")
     return PermutationTest(
         **vars(alignment(sample, result.permutations, result.mean)),
         pvalue=result.pvalue,

@@ -16,6 +16,7 @@ namespace graphmetry {
 namespace {
 
 constexpr Index kEntryBlock = 256;
+constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 constexpr double kMostValues = 1e9;
 
 /// Writes some entries of all resamples, less the estimate. Columns go by term, then by resample.
@@ -53,7 +54,8 @@ class Resampler {
     for (Index t = 0; t < terms_; ++t)
       result.estimate.push_back(loop_.to_graph(estimate.middleRows(t, 1)));
     const SerialBlas serial;
-    summarise(loop_.sample().is_labelled() ? by_reweighting() : by_refitting(estimate),
+    const Matrix changes = changes_of_smoother(result);
+    summarise(loop_.sample().is_labelled() ? by_reweighting(changes) : by_refitting(estimate),
               entries_.to_columns(estimate), level, result);
     return result;
   }
@@ -93,16 +95,37 @@ class Resampler {
            fitted.to_coef.transpose();
   }
 
-  /// With a fixed alignment all resamples are one matrix product.
-  [[nodiscard]] Deviations by_reweighting() const {
+  /// The variance of a combination of the graphs, if each graph and each block has a noise of 1.
+  [[nodiscard]] Eigen::ArrayXd variances_by_block(const Vector& factors) const {
+    return Eigen::ArrayXd::NullaryExpr(std::ssize(blocks_), [&](Index b) {
+      return factors(blocks_[b]).squaredNorm() + std::pow(factors(blocks_[b]).sum(), 2);
+    });
+  }
+
+  /// For each term and resample. Reweighting moves a term too little if few graphs decide it, so
+  /// this also finds the factor that would make up for that under equal noise.
+  Matrix changes_of_smoother(BootstrapResult& result) {
     const Matrix usual = smoother(loop_.weights());
     Matrix changes(graphs_.size(), terms_ * count_);
+    Matrix variances(count_, terms_);
     parallel_for(count_, monitor(), [&](Index resample) {
-      changes(Eigen::all, Eigen::seqN(resample, terms_, count_)) =
-          smoother(draw_weights(resample)) - usual;
+      const Matrix change = smoother(draw_weights(resample)) - usual;
+      changes(Eigen::all, Eigen::seqN(resample, terms_, count_)) = change;
+      for (Index t = 0; t < terms_; ++t)
+        variances(resample, t) = variances_by_block(change.col(t)).sum();
     });
-    return [changes = std::move(changes), data = entries_.gather(loop_.sample())](Index first,
-                                                                                  MatrixRef out) {
+    for (Index t = 0; t < terms_; ++t) {
+      const Eigen::ArrayXd parts = variances_by_block(usual.col(t));
+      const double seen = variances.col(t).mean() / parts.sum();
+      inflation_.push_back(parts.sum() == 0 ? 1 : (seen > 1e-12 ? 1 / std::sqrt(seen) : kNaN));
+      result.effective_size.push_back(1 / (parts / parts.sum()).square().sum());
+    }
+    return changes;
+  }
+
+  /// With a fixed alignment all resamples are one matrix product.
+  [[nodiscard]] Deviations by_reweighting(const Matrix& changes) const {
+    return [&changes, data = entries_.gather(loop_.sample())](Index first, MatrixRef out) {
       const auto rows = data.middleRows(first, out.rows());
       multiply(rows.colwise() - rows.col(0), changes, out);
     };
@@ -158,6 +181,7 @@ class Resampler {
     parallel_blocks(entries_.size(), kEntryBlock, monitor(), [&](Index begin, Index end) {
       Matrix part(end - begin, terms_ * count_);
       deviations(begin, part);
+      for (Index t = 0; t < terms_; ++t) part.middleCols(t * count_, count_) *= inflation_[t];
       squares.row(begin / kEntryBlock).setZero();
       for (Index e = begin; e < end; ++e) {
         squares.row(begin / kEntryBlock) += entries_.weights()[e] * part.row(e - begin).cwiseAbs2();
@@ -176,8 +200,7 @@ class Resampler {
     for (Index t = 0; t < terms_; ++t) {
       const double norm = entries_.weights().dot(estimate.col(t).cwiseAbs2());
       result.relative_error.push_back(
-          norm > 0 ? std::sqrt(result.distances.col(t).cwiseAbs2().mean() / norm)
-                   : std::numeric_limits<double>::quiet_NaN());
+          norm > 0 ? std::sqrt(result.distances.col(t).cwiseAbs2().mean() / norm) : kNaN);
       result.std.push_back(loop_.to_graph(entries_.to_rows(errors.col(t))));
       result.lower.push_back(loop_.to_graph(entries_.to_rows(lower.col(t))));
       result.upper.push_back(loop_.to_graph(entries_.to_rows(upper.col(t))));
@@ -188,7 +211,7 @@ class Resampler {
   /// moved to the front, without branches.
   static std::pair<double, double> tails(std::span<double> values, Index rank, double mean,
                                          double spread) {
-    if (spread == 0) return {mean, mean};
+    if (!(spread > 0)) return {mean, mean};
     Index far = 0;
     Index below = 0;
     for (double& value : values) {
@@ -213,6 +236,7 @@ class Resampler {
   Index terms_;
   Index count_;
   double ridge_;
+  std::vector<double> inflation_;
 };
 
 }  // namespace

@@ -34,7 +34,8 @@ void Newcomer::seat(std::span<const GraphView> model, const GraphView& graph) {
   graph_ = graph;
   shape_ = {both.slots.size, graph.shape.edge_dim, graph.shape.node_dim};
   random_ = Random(options_.random_state);
-  if (padded_ != model.data() || model_.cols() != shape_.values()) {
+  // One of many targets differs from graph to graph; a whole model is padded once.
+  if (model.size() == 1 || padded_ != model.data() || model_.cols() != shape_.values()) {
     padded_ = model.data();
     model_.resize(std::ssize(model), shape_.values());
     for (Index row = 0; row < model_.rows(); ++row) {

@@ -5,9 +5,9 @@
 #include <limits>
 
 #include "core/blocks.hpp"
+#include "population/blind_alignment.hpp"
 #include "population/entries.hpp"
 #include "population/labels.hpp"
-#include "population/linear_model.hpp"
 #include "population/null_distribution.hpp"
 
 namespace graphmetry {
@@ -15,19 +15,6 @@ namespace {
 
 constexpr int kMostPermutations = 10'000'000;
 constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
-
-/// Fits the model that holds if there is no effect.
-/// @returns whether it converged.
-bool align_blindly(AlignAndCompute& loop, const Contrasts& contrasts, double node_weight) {
-  if (loop.sample().is_labelled()) return true;
-  loop.ignore_given_order();
-  const bool converged = fit_mean(loop, node_weight).converged;
-  if (contrasts.nuisance == 0) return converged;
-  const Covariates nuisance{contrasts.rows.topRows(contrasts.nuisance).transpose()};
-  LinearModel model(regression_design(nuisance, loop.weights(), 0), loop.weights(), loop.shape(),
-                    node_weight);
-  return loop.fit(model).converged && converged;
-}
 
 /// Removes the conditions from each row and scales it to norm 1, or sets it to 0 if only rounding
 /// is left.
@@ -58,9 +45,13 @@ PermutationTestResult run_test(const Covariates& tested, const Matrix& averages,
   require(options.n_permutations >= 1 && options.n_permutations <= kMostPermutations,
           "n_permutations must be between 1 and ", kMostPermutations, "; got ",
           options.n_permutations);
-  const Contrasts contrasts = make_contrasts(tested, conditions, graphs.size());
+  Contrasts contrasts = make_contrasts(tested, conditions, graphs.size());
   PermutationTestResult result;
-  result.converged = align_blindly(loop, contrasts, options.match.node_weight);
+  const BlindAlignment alignment = align_blindly(loop, contrasts);
+  result.converged = alignment.converged;
+  if (!alignment.is_clear)
+    contrasts = make_contrasts(tested, {with_curves(conditions.nuisance), conditions.blocks},
+                               graphs.size());
   result.permutations = loop.permutations();
 
   Monitor& monitor = loop.sample().monitor();

@@ -23,6 +23,9 @@ struct BootstrapResult {
   Matrix distances;  ///< From the estimate: resamples by terms.
   /// Their root mean square over the norm of the term; NaN if that is 0.
   std::vector<double> relative_error;
+  /// About how many graphs or blocks decide each term. With few its intervals are too narrow, and
+  /// where none can be spared they are NaN.
+  std::vector<double> effective_size;
   std::vector<Permutation> permutations;  ///< Lay each graph over the estimate.
   bool converged = true;                  ///< Of the estimate.
 };

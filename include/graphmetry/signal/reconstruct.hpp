@@ -21,11 +21,11 @@ struct ReconstructOptions {
   /// probability.
   Vector distribution = {};
   /// The penalty is g(L) = L^power, from 1 to 8, or else `response`, which must not be negative or
-  /// fall. Without either, the better of L and L^2.
+  /// fall. Without either, the better of L and L^2; above 150,000 edges, L.
   std::optional<int> power;
   std::optional<Filter> response;
   std::optional<double> gamma;  ///< Positive; by default from generalised cross-validation.
-  double tol = 1e-10;
+  double tol = 1e-8;            ///< Roughly, of the result.
   int max_iter = 5000;
   std::uint64_t random_state = 0;
 };

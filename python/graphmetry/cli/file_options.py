@@ -65,6 +65,8 @@ graph_argument = together(
 )
 
 WEIGHTS = ("layout", "symmetrize", "loops", "log1p", "role", "attributes")
+# These change the weights, so a model keeps them for the graphs that it is later given.
+TRANSFORMS = ("symmetrize", "loops", "log1p", "series")
 weight_options = together(
     click.option(
         "--layout", metavar="NAME", help="edges, matrix or triangles, if the files do not show."

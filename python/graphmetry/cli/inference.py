@@ -66,7 +66,7 @@ def conformal(
     if not regresses and (categorical or "ridge" in options):
         raise click.UsageError("--categorical and --ridge need --covariates or --use")
     population = inputs.population(graphs, **files)
-    others = None if new is None else inputs.population(new, **files)
+    others = None if new is None else inputs.graphs_or_one(new, **files)
     sample, own = sample_of(population), take(options, "alpha", "modulated", "calibration_size")
     made = Calibrated(own, options)
     design: Any = np.empty((0, 0)), []

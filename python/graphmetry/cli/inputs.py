@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..files.arrays import ARRAYS, open_arrays, read_array
+from ..files.arrays import ARRAYS, is_square, open_arrays, read_array
 from ..files.graphs import GraphReader
 from ..files.populations import PopulationReader
 from ..files.reading import Reading, Source, counted
@@ -47,6 +47,20 @@ class Inputs:
                 array = self.array(given)
                 setattr(parts, name, [array] if single else array)
         return parts.to_population(self.reading)
+
+    def graphs_or_one(self, source: Source, **files: Any) -> Population:
+        """New graphs for a model, of which there may well be just one."""
+        if source.suffix == ".npy" and "layout" not in self._how and is_square(read_array(source)):
+            return self.population(source, single=True, **files)
+        told = len(self.notes)
+        try:
+            return self.population(source, **files)
+        except ValueError as several:
+            del self.notes[told:]
+            try:
+                return self.population(source, single=True, **files)
+            except ValueError:
+                raise several from None
 
     def array(self, source: Source) -> Any:
         """Numbers or labels without names."""

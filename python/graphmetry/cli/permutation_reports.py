@@ -103,7 +103,8 @@ def permutation_report(
             made.findings.append(
                 "Nodes were not taken to correspond. They were matched to numbered slots without "
                 f"regard to {subject}, "
-                "so the overall p-value is valid. Those of single edges describe slots, and are "
+                f"so the overall p-value is {'approximately ' * bool(nuisance)}valid. Those of "
+                "single edges describe slots, and are "
                 "guaranteed only if there is no effect at all."
             )
         if count:

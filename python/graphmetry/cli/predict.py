@@ -41,15 +41,19 @@ def predict(
 
     MODEL is a model.gm. For a regression, DATA is a table of covariates. For the others it is
     graphs: to lay over a mean, to score on components, to hold against a prediction set, or to
-    give to a cluster or class. Give those the options that the model's graphs were read with.
+    give to a cluster or class. Their weights are transformed as those of the model's graphs were.
     """
     from ..estimators import ConformalSet, FrechetMean, GeodesicPCA, GraphRegression
     from ..files.models import load
     from .conformal_reports import held_report
     from .inputs import Inputs
 
-    fitted, inputs = load(model.path), Inputs(options)
-    if not hasattr(fitted, "_fit"):
+    fitted = load(model.path)
+    options = getattr(fitted, "reading_", {}) | options
+    inputs = Inputs(options)
+    if not hasattr(fitted, "predict") and not isinstance(
+        fitted, ConformalSet | FrechetMean | GeodesicPCA
+    ):
         raise ValueError(f"{model} holds a {type(fitted).__name__}, which predicts nothing")
     inner = getattr(fitted, "estimator_", fitted)
     regresses = isinstance(inner, GraphRegression)
@@ -61,7 +65,9 @@ def predict(
         )
     if data is None or isinstance(fitted, GraphRegression):
         return _predict(fitted, *_covariates(inner, data, at, inputs)).having_read(inputs.notes)
-    population = inputs.population(data, **take(options, "node_attributes", "roles", "covariates"))
+    population = inputs.graphs_or_one(
+        data, **take(options, "node_attributes", "roles", "covariates")
+    )
     if isinstance(fitted, ConformalSet):
         covariates = None
         if regresses:

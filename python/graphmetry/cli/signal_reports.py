@@ -20,7 +20,7 @@ from .report import Files, Picture, Report, long_form
 _MOST_LAID_OUT = 20_000
 
 
-def _describe(graph: Graph) -> str:
+def describe(graph: Graph) -> str:
     pieces = "connected" if graph.n_components == 1 else counted(graph.n_components, "component")
     return f"{counted(graph.n_nodes, 'node')}, {counted(graph.n_edges, 'edge')}, {pieces}"
 
@@ -32,7 +32,7 @@ def _undetermined(values: Floats) -> list[str]:
     ] * (count > 0)
 
 
-def _can_be_drawn(graph: Graph) -> bool:
+def can_be_drawn(graph: Graph) -> bool:
     return graph.coordinates is not None or graph.n_nodes <= _MOST_LAID_OUT
 
 
@@ -63,7 +63,7 @@ def _before_and_after(graph: Graph, given: Floats, results: Floats) -> Picture:
     panels = 1 + min(2, results.shape[1])
     return Picture(
         "The first signal, before and after.",
-        draw_signals if _can_be_drawn(graph) else draw_counts,
+        draw_signals if can_be_drawn(graph) else draw_counts,
         panels,
         (9.4 / panels, 3.8),
     )
@@ -76,7 +76,7 @@ def filter_report(
     given, values = as_floats(signals, "the signals"), results["values"]
     missing, count = int(np.isnan(given).sum()), given.size // len(given)
     summary = {
-        "Graph": f"{_describe(graph)}; {graph.laplacian_kind} Laplacian",
+        "Graph": f"{describe(graph)}; {graph.laplacian_kind} Laplacian",
         "Signals": f"{count:,}, with {counted(missing, 'missing value')}",
         "Filter": method,
     }
@@ -143,7 +143,7 @@ def impute_report(graph: Graph, readings: Any, filled: Imputed) -> Report:
     values, std = np.asarray(filled.values), np.asarray(filled.std)
     times, nodes = _labels(readings, 0), _labels(readings, 1) or graph.node_names
     summary = {
-        "Graph": _describe(graph),
+        "Graph": describe(graph),
         "Table": (
             f"{counted(len(gaps), 'time')}; {counted(int(gaps.sum()), 'value')} missing; "
             f"{counted(int(gaps.all(0).sum()), 'node')} without any"
@@ -207,7 +207,7 @@ def impute_report(graph: Graph, readings: Any, filled: Imputed) -> Report:
                     size=(9.4, 2.3),
                 )
             )
-        if _can_be_drawn(graph):
+        if can_be_drawn(graph):
             made.pictures.append(
                 Picture(
                     "The share of each node's values that were missing.",
@@ -233,7 +233,7 @@ def reduce_report(graph: Graph, reduced: Graph, nodes: Integers, promise: str) -
     }
 
     def draw(plot: Any, axes: Any) -> None:
-        if _can_be_drawn(graph):
+        if can_be_drawn(graph):
             places = plot.layout(graph)
             plot.graph(graph, places, ax=axes[0])
             plot.graph(
@@ -241,7 +241,7 @@ def reduce_report(graph: Graph, reduced: Graph, nodes: Integers, promise: str) -
             )
         for ax, shown, title in zip(axes, (graph, reduced), ("given", "reduced"), strict=True):
             ax.set_title(title)
-            if not _can_be_drawn(graph):
+            if not can_be_drawn(graph):
                 ax.hist(shown.degrees, bins=50, log=True)
                 ax.set(xlabel="weighted degree", ylabel="nodes")
 
@@ -253,7 +253,7 @@ def reduce_report(graph: Graph, reduced: Graph, nodes: Integers, promise: str) -
             or (reduced.n_nodes == graph.n_nodes and (np.diff(nodes) > 0).all())
             else reduced._named(nodes.tolist())
         )
-        finding = f"The graph ({_describe(graph)}) was reduced ({_describe(reduced)}). {promise}"
+        finding = f"The graph ({describe(graph)}) was reduced ({describe(reduced)}). {promise}"
         return Files(
             {"edges": edge_columns(named)},
             {"kept": nodes},
@@ -265,7 +265,7 @@ def reduce_report(graph: Graph, reduced: Graph, nodes: Integers, promise: str) -
 
     return Report(
         "A graph, reduced",
-        {"Graph": _describe(graph), "Reduced": _describe(reduced)},
+        {"Graph": describe(graph), "Reduced": describe(reduced)},
         values,
         files,
     )

@@ -25,7 +25,7 @@ _RESPONSES = ("heat", "wave", "tikhonov", "green", "band", "bank")
 _POLYNOMIAL = ("tol", "order", "method", "jackson")
 
 
-def _only(options: dict[str, Any], allowed: tuple[str, ...], job: str) -> dict[str, Any]:
+def only(options: dict[str, Any], allowed: tuple[str, ...], job: str) -> dict[str, Any]:
     for name in options.keys() - {*allowed, "progress"}:
         raise click.UsageError(f"--{name.replace('_', '-')} does not go with {job}")
     return options
@@ -89,7 +89,7 @@ def _apply(graph: Graph, signals: Any, job: str, value: Any, options: dict[str, 
         response = getattr(filters, value)(graph, *size)
     else:
         response = filters.band(*value) if job == "band" else getattr(filters, job)(value)
-    done = run_filter(graph, response, signals, **_only(options, _POLYNOMIAL, f"--{job}"))
+    done = run_filter(graph, response, signals, **only(options, _POLYNOMIAL, f"--{job}"))
     warn_unless(done.converged, "the filter", "raise --tol")
     how = {
         "exact": "exactly, in the Fourier basis",
@@ -106,11 +106,11 @@ def _recover(
     from ..stationary import wiener_filter
 
     if job == "interpolate":
-        values = interpolate(graph, signals, **_only(options, (), "--interpolate"))
+        values = interpolate(graph, signals, **only(options, (), "--interpolate"))
         return "the smoothest signal through the given values", {"values": values}, None
     if penalty == "wiener":
         found = wiener_filter(
-            graph, signals, **_only(options, ("random_state",), "--denoise wiener")
+            graph, signals, **only(options, ("random_state",), "--denoise wiener")
         )
         return (
             f"Wiener's, for noise of standard deviation {found.noise_variance**0.5:.4g}",
@@ -118,7 +118,7 @@ def _recover(
             None,
         )
     denoised = denoise(
-        graph, signals, penalty, **_only(options, ("strength", "random_state"), "denoising")
+        graph, signals, penalty, **only(options, ("strength", "random_state"), "denoising")
     )
     origin = "given" if "strength" in options else "chosen"
     return (
@@ -189,7 +189,7 @@ def reduce(graph: Source, keep: Source | None = None, **options: Any) -> Report:
     nodes: Any = np.arange(network.n_nodes)
     if keep is not None:
         sparse = ("epsilon", "n_edges") if "sparsify" in options else ()
-        _only(
+        only(
             options,
             ("sparsify", "max_edges", "random_state", *sparse),
             "--keep" + " alone" * (not sparse),
@@ -199,7 +199,7 @@ def reduce(graph: Source, keep: Source | None = None, **options: Any) -> Report:
         reduced = reduction.kron_reduce(network, listed, **options)
     elif "levels" in options:
         pyramid = reduction.Pyramid(
-            network, **_only(options, ("levels", "random_state"), "--levels")
+            network, **only(options, ("levels", "random_state"), "--levels")
         )
         reduced = pyramid.graphs[-1]
         for kept in pyramid.kept:
@@ -207,7 +207,7 @@ def reduce(graph: Source, keep: Source | None = None, **options: Any) -> Report:
     else:
         del options["sparsify"]
         reduced = reduction.sparsify(
-            network, **_only(options, ("epsilon", "n_edges", "random_state"), "--sparsify alone")
+            network, **only(options, ("epsilon", "n_edges", "random_state"), "--sparsify alone")
         )
     kept_how = "unchanged" if exact else "approximately kept"
     promise = f"The effective resistances between its nodes are {kept_how}."

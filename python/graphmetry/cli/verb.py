@@ -14,7 +14,7 @@ import click
 from ..files.reading import Source
 
 if TYPE_CHECKING:
-    from .report import Report
+    from .report import Files, Report
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -84,6 +84,13 @@ def _show(report: Report, as_json: bool) -> None:
         click.echo(line.encode(encoding, "backslashreplace").decode(encoding))
 
 
+def _keep_transforms(given: dict[str, Any], files: Files) -> None:
+    from .file_options import TRANSFORMS
+
+    if hasattr(files.model, "_fit") and (kept := take(dict(given), *TRANSFORMS)):
+        files.model.reading_ = kept
+
+
 def verb(function: Callable[..., Report]) -> click.Command:
     """Make a command of a function that takes the given options and `progress`."""
 
@@ -117,6 +124,7 @@ def verb(function: Callable[..., Report]) -> click.Command:
             report.settings = {
                 name: value for name, value in given.items() if name not in report.settings
             } | report.settings
+            report.extend_files(functools.partial(_keep_transforms, given))
             written = write(report, out, formats, inputs)
             report.summary["Written"] = f"{', '.join(written)} in {click.format_filename(out)}"
         _show(report, as_json)

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import dataclasses
-import warnings
 from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from .. import _core, _fits
 from .._arrays import Floats
-from .._options import fill, matching_of
+from .._options import fill, matching_of, warn_if_still_falling
 from .._sample import Sample
 
 
@@ -24,6 +22,7 @@ class Estimator(BaseEstimator):
     _FIT: ClassVar[type[Any]]
 
     def _adopt(self, fitted: dict[str, Any]) -> Self:
+        self.__dict__.pop("reading_", None)  # How a command read the graphs of an earlier fit.
         for name, value in fitted.items():
             setattr(self, f"{name}_", value)
         return self
@@ -54,13 +53,8 @@ class AlignedEstimator(Estimator):
 
     def _store(self, fit: _fits.Search) -> Self:
         self._adopt(vars(fit))
-        if not fit.converged:
-            warnings.warn(
-                f"{type(self).__name__} stopped after max_iter={self.max_iter} rounds while its "
-                "loss was still falling; raise max_iter",
-                ConvergenceWarning,
-                stacklevel=3,
-            )
+        task = f"{type(self).__name__} stopped after max_iter={self.max_iter} rounds"
+        warn_if_still_falling(fit.converged, task)
         return self
 
     def _matching(self) -> _core.MatchOptions:

@@ -29,8 +29,8 @@ class SpectralClustering(ClusterMixin, Estimator):
     n_clusters
         A number, or "auto" for that of `suggest_n_clusters`.
     method
-        "exact" uses eigenvectors, and "compressive" filtered random signals, whose cost hardly grows
-        with the clusters. "auto" is exact for few clusters or a small graph. "published" is
+        "exact" uses eigenvectors, and "compressive" filtered random signals, whose cost hardly
+        grows with the clusters. "auto" is exact for few clusters or a small graph. "published" is
         compressive spectral clustering with its authors' settings and decoder.
     regularization
         The multiple of the mean degree that is added to each degree. By default a few are tried if

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,16 @@ def covariates_and_sample(
     if second is not None and (isinstance(first, Population) or getattr(first, "ndim", 0) > 2):
         raise ValueError("the covariates come first, and then the graphs")
     sample = sample_of(graphs, roles=roles)
-    return in_order_of(covariates, sample.names, "covariates"), sample
+    covariates = in_order_of(covariates, sample.names, "covariates")
+    column = (
+        next(iter(covariates.values()), None) if isinstance(covariates, Mapping) else covariates
+    )
+    # A flat list may be the one row of a single graph.
+    if column is not None and len(sample) > 1 and (rows := np.shape(column)[:1]) != (len(sample),):
+        raise ValueError(
+            f"the covariates have {sum(rows)} rows, but there are {len(sample)} graphs"
+        )
+    return covariates, sample
 
 
 def innermost(model: Any) -> Any:
@@ -61,10 +70,7 @@ def fit_to_part(
     part = sample.take(rows)
     if covariates is None:
         return clone(model).fit(part, **how)
-    try:
-        part_of_covariates = take_rows(covariates, rows)
-    except IndexError:
-        raise ValueError(f"the covariates have fewer rows than the {len(sample)} graphs") from None
+    part_of_covariates = take_rows(covariates, rows)
     if isinstance(model, GraphRegression):
         return clone(model).fit(part_of_covariates, part, **how)
     return clone(model).fit(part_of_covariates, Population(part))

@@ -69,6 +69,8 @@ class Encoder:
             return "datetime" if isinstance(value, datetime.datetime) else "date", [
                 value.isoformat()
             ]
+        if is_a(value, "pandas", "Interval"):
+            return "interval", [value.left, value.right, value.closed]
         if is_a(value, "pandas", "Index"):
             return "index", [value.tolist(), list(value.names)]
         if is_a(value, "pandas", "Series"):
@@ -87,6 +89,8 @@ def _pandas(tag: str, parts: list[Any]) -> Any:
 
     if tag == "timestamp":
         return pd.Timestamp(*parts)
+    if tag == "interval":
+        return pd.Interval(*parts)
     if tag == "index":
         labels, names = parts
         return (
@@ -141,6 +145,6 @@ def decode(
             content[0], {key: decode(part, array, model) for key, part in content[1].items()}
         )
     parts = decode(content, array, model)
-    if tag in ("timestamp", "index", "series", "frame"):
+    if tag in ("timestamp", "interval", "index", "series", "frame"):
         return _pandas(tag, parts)
     return _random(tag, parts[0]) if tag in ("generator", "random_state") else _PLAIN[tag](parts)

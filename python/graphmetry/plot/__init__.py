@@ -2,10 +2,13 @@
 
 from .networks import difference, graph, graphs, layout, matrix, signal
 from .results import loss, responses, series, walk
+from .spectra import cluster_matrix, clusters, placement_errors, sampling_density, spectrum
 from .statistics import band, component, roles, scores, significant_edges
 
 __all__ = [
     "band",
+    "cluster_matrix",
+    "clusters",
     "component",
     "difference",
     "graph",
@@ -13,11 +16,14 @@ __all__ = [
     "layout",
     "loss",
     "matrix",
+    "placement_errors",
     "responses",
     "roles",
+    "sampling_density",
     "scores",
     "series",
     "signal",
     "significant_edges",
+    "spectrum",
     "walk",
 ]

@@ -8,6 +8,7 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba
 
 from .._arrays import Floats, Integers
+from ..graph import Graph
 
 BLUE, RED, GREY = "#2166ac", "#d6604d", "#8c8c8c"
 
@@ -50,6 +51,15 @@ def frame_places(ax: Axes, places: Floats) -> None:
     ax.autoscale_view()
     ax.set_aspect("equal", adjustable="datalim")
     ax.set_axis_off()
+
+
+def draw_faint_edges(ax: Axes, network: Graph, places: Floats) -> None:
+    """As a background to the nodes, unless they are too many."""
+    if network.n_edges <= MOST_EDGES:
+        lines, raster = list(places[network.edges]), network.n_nodes > MOST_SHAPES / 4
+        ax.add_collection(
+            LineCollection(lines, colors=GREY, linewidths=0.4, alpha=0.5, rasterized=raster)
+        )
 
 
 def draw_edges(

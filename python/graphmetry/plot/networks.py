@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 
 from .._arrays import Floats, as_floats, is_networkx, is_sparse
 from .._labels import is_table
@@ -15,10 +14,10 @@ from ..graph import Graph
 from ..population import Population
 from .drawing import (
     GREY,
-    MOST_EDGES,
     MOST_SHAPES,
     axes_or_new,
     draw_edges,
+    draw_faint_edges,
     frame_places,
     row_of_axes,
     text,
@@ -114,7 +113,7 @@ def _in_plane(coordinates: Any) -> Floats:
     return np.pad(places, [(0, 0), (0, 1)])[:, :2]
 
 
-def _places(network: Graph, coordinates: Any) -> Floats:
+def places_of(network: Graph, coordinates: Any) -> Floats:
     places = layout(network) if coordinates is None else _in_plane(coordinates)
     if len(places) < network.n_nodes:
         raise ValueError(f"there are {len(places)} coordinates for {network.n_nodes} nodes")
@@ -140,7 +139,7 @@ def graph(
     default their names or numbers.
     """
     network, ax = _as_graph(weights), axes_or_new(ax)
-    places, n = _places(network, coordinates), network.n_nodes
+    places, n = places_of(network, coordinates), network.n_nodes
     draw_edges(
         ax,
         places,
@@ -271,18 +270,9 @@ def signal(
             f"a signal has one value for each of the {network.n_nodes} nodes; got the shape "
             f"{given.shape}"
         )
-    places, n = _places(network, coordinates)[: network.n_nodes], network.n_nodes
+    places, n = places_of(network, coordinates)[: network.n_nodes], network.n_nodes
     raster = n > MOST_SHAPES / 4
-    if network.n_edges <= MOST_EDGES:
-        ax.add_collection(
-            LineCollection(
-                list(places[network.edges]),
-                colors=GREY,
-                linewidths=0.4,
-                alpha=0.5,
-                rasterized=raster,
-            )
-        )
+    draw_faint_edges(ax, network, places)
     shown = slice(None, None, 1 + n // _MOST_POINTS)
     colours, places = given[shown, 0], places[shown]
     missing, size = np.isnan(colours), float(np.clip(20_000 / n, 0.5, 70))

@@ -12,6 +12,7 @@ from .._arrays import Floats, as_floats
 from .._labels import encode_labels, is_declared
 from .._sample import sample_of
 from ..graph import Graph
+from ..roles import RoleTable, role_table
 from ..significance import PermutationTest
 from .drawing import BLUE, GREY, MOST_SHAPES, RED, axes_or_new, text
 from .networks import graph, graphs, layout, matrix
@@ -20,6 +21,12 @@ _MOST_LEVELS = 10
 _MOST_NAMES = 40
 _MOST_NODES_DRAWN = 60
 _BAND_STEPS = 2_000
+
+
+def _check_components(model: Any, numbers: Sequence[int]) -> None:
+    count = len(model.components_)
+    if any(number not in range(count) for number in numbers):
+        raise ValueError(f"the components are 0 to {count - 1}; got {list(numbers)}")
 
 
 def component(
@@ -35,9 +42,10 @@ def component(
     There are `steps` pictures, or one for each of the `axes`.
     """
     steps = steps if axes is None else np.size(np.array(axes, dtype=object))
+    _check_components(model, [number])
     spread = np.sqrt(model.explained_variance_[number]) or 1
-    low, high = np.quantile(model.scores_[:, number], [0.05, 0.95])
-    at = np.linspace(low, high, steps) / spread
+    low, high = np.clip(np.quantile(model.scores_[:, number], [0.05, 0.95]) / spread, -3, 3)
+    at = np.linspace(low, high, steps)
     return graphs(
         model.sample_along(number, at),
         layout(model.mean_) if coordinates is None else coordinates,
@@ -55,6 +63,7 @@ def scores(
     `color` has a group or a number for each graph.
     """
     ax, shown = axes_or_new(ax), list(components)[: model.scores_.shape[1]]
+    _check_components(model, shown)
     x, y = model.scores_[:, shown[0]], model.scores_[:, shown[1]] if shown[1:] else model.distances_
     titles = [f"component {k} ({model.explained_variance_ratio_[k]:.0%})" for k in shown]
     ax.set(xlabel=titles[0], ylabel=[*titles, "distance to the component"][1])
@@ -68,11 +77,10 @@ def scores(
         return ax
     title = text(getattr(color, "name", None) or "")
     codes, levels = encode_labels(color, model.graph_names_, len(x), "colors")
-    if (
-        len(levels) > 2
-        and not is_declared(color)
-        and all(isinstance(v, int | float) for v in levels)
-    ):
+    # Numbers that count from 0 in an array are most likely labels of clusters.
+    counts = not title and levels == list(range(len(levels))) and len(levels) <= _MOST_LEVELS
+    numeric = not is_declared(color) and all(isinstance(v, int | float) for v in levels)
+    if numeric and len(levels) > 2 and not counts:
         values = as_floats(levels, "color")[codes]
         ax.figure.colorbar(ax.scatter(x, y, c=values, **style), ax=ax, shrink=0.8, label=title)
         return ax
@@ -97,10 +105,20 @@ def band(model: Any, new: Any = None, covariates: Any = None, *, ax: Axes | None
     if len(centers) != 1:
         raise ValueError(f"a band takes one row of covariates; got {len(centers)}")
     center = centers.stacked_edges()[0]
+    shown, laid = [center, model.spread_], None
+    if new is not None:
+        sample = sample_of([new]).like(centers)
+        found = model._check(centers, sample)
+        laid = sample.to_core().permuted(0, found.permutations[0][: len(center)]).edges
+        shown.append(laid.reshape(center.shape))
+        verdict = "inside" if found.scores[0] <= model.threshold_ else "outside"
+        unseen = len(found.permutations[0]) > len(center) or model.node_spread_ is not None
+        caveat = "; further nodes and attributes are not drawn" * unseen
+        ax.set_title(f"{verdict}, p = {found.pvalues[0]:.2g}{caveat}", fontsize=10)
     drawn = np.ones(center.shape, dtype=bool)
-    if all(np.array_equal(a, a.swapaxes(0, 1)) for a in (center, model.spread_)):
+    if all(np.array_equal(a, a.swapaxes(0, 1)) for a in shown):
         drawn[np.tril_indices(len(center), -1)] = False
-    if not center.diagonal().any() and len(center) > 1:
+    if len(center) > 1 and not any(a.diagonal().any() for a in (center, *shown[2:])):
         drawn[np.diag_indices(len(center))] = False
     order = np.flatnonzero(drawn)[np.argsort(center[drawn], kind="stable")]
     middle, reach = center.ravel()[order], model.threshold_ * model.spread_.ravel()[order]
@@ -117,10 +135,8 @@ def band(model: Any, new: Any = None, covariates: Any = None, *, ax: Axes | None
             label=f"{100 * (1 - model.alpha):g}% set",
         ).sticky_edges.y.clear()
     ax.plot(starts, middle[starts], color=BLUE, label="centre")
-    if new is not None:
-        sample = sample_of([new]).like(centers)
-        p = model._check(centers, sample).permutations[0][: len(center)]
-        values = sample.to_core().permuted(0, p).edges.ravel()[order]
+    if laid is not None:
+        values = laid.ravel()[order]
         outside = np.abs(values - middle) > reach
         for chosen, colour, size, label in (
             (~outside, "#333333", 3, "inside"),
@@ -146,7 +162,7 @@ def significant_edges(
     coordinates: Any = None,
     *,
     alpha: float = 0.05,
-    term: int | None = None,
+    term: int | str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """The edges of a test whose corrected p-value is at most `alpha`; for a large graph, as a grid.
@@ -155,12 +171,16 @@ def significant_edges(
     is chosen, they show the share of their variation that is explained.
     """
     ax, significant = axes_or_new(ax), result.edge_pvalues <= alpha
+    if term not in (None, *result.terms, *range(len(result.terms))):
+        raise ValueError(f"there is no term {term!r}; there are {result.terms}")
+    term = result.terms.index(term) if isinstance(term, str) else term
     one = term is not None or len(result.terms) == 1
     values: Floats = np.where(significant, result.effects[term or 0] if one else result.edge_r2, 0)
     if values.ndim == 3:
         values = np.take_along_axis(values, np.abs(values).argmax(axis=2)[..., None], 2)[..., 0]
     network = Graph(np.nan_to_num(values), node_names=result.slot_names)
-    if coordinates is None and network.n_nodes > _MOST_NODES_DRAWN:
+    # Loops show only in a grid.
+    if coordinates is None and (network.n_nodes > _MOST_NODES_DRAWN or values.diagonal().any()):
         matrix(network, ax=ax)
     else:
         graph(network, layout(result.mean) if coordinates is None else coordinates, ax=ax)
@@ -179,6 +199,7 @@ def roles(table: Any, *, most: int = 25, ax: Axes | None = None) -> Axes:
     With one group it shows the share of each slot. With several it shows the usual slot in each:
     grey for the node's commonest, and coloured for any other.
     """
+    table = table if isinstance(table, RoleTable) else role_table(table)
     ax, counts = axes_or_new(ax), table.counts
     if table.usual.shape[1] == 1:
         nodes = counts.groupby("node", sort=False).agg({"share": "max", "count": "sum"})

@@ -88,8 +88,12 @@ Eigenpairs RegularizedLaplacian::eigenpairs(int count, double tol, std::uint64_t
 
 FloatMatrix RegularizedLaplacian::filtered_signals(int k, int count, std::uint64_t seed) const {
   const int n = graph_.n_nodes();
-  SpectralMoments moments(matrix_, 2, k >= 50 ? 4 : std::min(32, usual_probes(n)), seed);
-  const SoftEdge edge = moments.resolve([&] { return moments.angle_at(k); }, kSlack, monitor_);
+  const int probes = k >= 50 ? 4 : std::min(32, usual_probes(n));
+  SpectralMoments moments(matrix_, 2, probes, seed);
+  // A count that falls short by chance must not carry the edge across a gap, into the bulk.
+  const double surely = std::max(0.7 * k, k - 2.5 * std::sqrt(2.0 * k / probes));
+  SoftEdge edge = moments.resolve([&] { return moments.angle_at(surely); }, kSlack, monitor_);
+  edge.angle = std::min(moments.angle_at(k), edge.angle + edge.width);
   const Matrix series = edge.low_pass(static_cast<double>(n) / k);
   return Recurrence{matrix_, 2, monitor_}.analyze<float>(
       series, random_signs<float>(n, 0, count, seed, monitor_));

@@ -17,11 +17,15 @@ namespace {
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 /// Beyond this the automatic choice does without eigenvectors.
 constexpr double kMostBasisWork = 4e9;
+/// On a graph with more entries, L^2 is not tried, and ample samples for each eigenvector spare the
+/// comparison of the decoders.
+constexpr Index kLargeGraph = 300'000;
+constexpr Index kAmple = 5;
 /// A direction in the band is unseen if the samples hold less than this part of the strongest.
 constexpr double kUnseen = 1e-12;
 /// A fit whose expected error is below this part of the values' mean square is exact.
 constexpr double kExact = 1e-14;
-constexpr double kSearchTolerance = 1e-6;
+constexpr double kSearchTolerance = 1e-2;
 constexpr double kGammaRange = 1e6;
 
 /// The samples, with the mean value at each in a unit near 1.
@@ -118,13 +122,14 @@ BandFit fit_band(const Graph& graph, const Readings& readings, const Reconstruct
 /// for random probes that tell how far the fit follows its samples.
 class Validation {
  public:
-  Validation(const Readings& readings, const ReconstructOptions& options, Monitor& monitor)
+  Validation(const Readings& readings, const ReconstructOptions& options, Index entries,
+             Monitor& monitor)
       : readings_(readings), max_iter_(options.max_iter) {
     const Index size = readings.size();
     const Index given = readings.values.cols();
     // Few samples need more probes, and a small graph can afford them.
-    const Index panels = std::clamp<Index>(
-        std::min<Index>(400 / size, 20'000 / std::ssize(readings.unreached)), 0, 4);
+    const Index panels =
+        std::clamp<Index>(std::min<Index>(400 / size, 20'000 / (1 + entries)), 0, 4);
     signals_ = std::min(given, 4 + 4 * panels);
     columns_.resize(size, 8 + 8 * panels);
     columns_.leftCols(signals_) =
@@ -138,7 +143,7 @@ class Validation {
         random_signs<double>(size, 64, columns_.cols() - signals_, options.random_state, monitor);
   }
 
-  [[nodiscard]] double risk(const PenalisedDecoder& decoder, double gamma) const {
+  [[nodiscard]] double risk(PenalisedDecoder& decoder, double gamma) const {
     const Matrix residuals = -decoder.corrections(columns_, gamma, kSearchTolerance, max_iter_)
                                   .values(readings_.nodes, Eigen::all);
     const Index probes = columns_.cols() - signals_;
@@ -163,13 +168,14 @@ struct Choice {
 Choice choose_penalty(const Graph& graph, const Readings& readings,
                       const ReconstructOptions& options, bool needs_risk, Monitor& monitor) {
   // A gamma means something else for each power.
-  const bool one = options.power || options.response || options.gamma;
+  const bool one =
+      options.power || options.response || options.gamma || graph.weights().entries() > kLargeGraph;
   Choice best{options.power.value_or(1), options.gamma.value_or(0)};
   if (options.gamma && !needs_risk) return best;
-  const Validation validation(readings, options, monitor);
+  const Validation validation(readings, options, graph.weights().entries(), monitor);
   monitor.begin("choosing the smoothing", 0);
   for (const int power : one ? std::vector{best.power} : std::vector{1, 2}) {
-    const PenalisedDecoder decoder(graph, readings, power, options.response, monitor);
+    PenalisedDecoder decoder(graph, readings, power, options.response, monitor);
     const double start = decoder.typical_gamma() / 10;
     Choice own{power, options.gamma.value_or(start)};
     const auto risk = [&](double gamma) {
@@ -217,8 +223,11 @@ Reconstruction reconstruct(const Graph& graph, std::span<const int> nodes,
             " directions in the band");
     if (!band->determined) band.reset();
   }
-  const bool settled = band && (standard || band->rank == readings.size() ||
-                                band->risk <= kExact * static_cast<double>(values.cols()));
+  const bool settled =
+      band &&
+      (standard ||
+       (graph.weights().entries() > kLargeGraph && readings.size() >= kAmple * *options.k) ||
+       band->rank == readings.size() || band->risk <= kExact * static_cast<double>(values.cols()));
   const Choice choice =
       settled ? Choice{} : choose_penalty(graph, readings, options, band.has_value(), monitor);
   if (settled || (band && band->risk <= choice.risk)) {

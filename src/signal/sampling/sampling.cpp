@@ -16,7 +16,7 @@ namespace {
 
 constexpr int kFewestProbes = 64;
 constexpr int kMostExactNodes = 1500;
-constexpr double kSlack = 0.1;
+constexpr double kSlack = 0.25;
 constexpr Index kBatch = 64;
 
 /// Beyond the null space, whose part is known.
@@ -26,7 +26,7 @@ Vector estimate_squares(const Graph& graph, const NullSpace& null_space, int k,
   const int probes = options.n_probes.value_or(std::max(kFewestProbes, usual_probes(n)));
   const SparseOperator& matrix = laplacian_operator(graph, monitor);
   // Few probes count many eigenvalues well enough.
-  SpectralMoments moments(matrix, lambda_max(graph), std::min(probes, 8 * (1 + 160 / k)),
+  SpectralMoments moments(matrix, lambda_max(graph), std::min(probes, 8 * (1 + 100 / (k + 1))),
                           options.random_state, &null_space);
   const Matrix series =
       moments.resolve([&] { return moments.angle_at(k); }, kSlack, monitor).low_pass(10.0 * n / k);
