@@ -90,6 +90,8 @@ packages:
 build/peers/installed: pyproject.toml .venv/created
 	$(PYTHON) -m venv build/peers
 	$(BIN)/pip --python build/peers/bin/python install --quiet --group peers
+	$(BIN)/pip --python build/peers/bin/python install --quiet --no-deps \
+	    --group peers-without-dependencies
 	touch $@
 
 clean:

@@ -107,19 +107,21 @@ def _error(graph: gm.Graph, readings: np.ndarray, nodes: np.ndarray) -> float:
 
 def sensors(context: Context) -> Iterator[Row]:
     for name, graph, readings in _networks(context):
+        earlier, later = np.array_split(readings, 2, axis=1)
         for m in (graph.n_nodes // 10, graph.n_nodes // 5, graph.n_nodes // 3):
-            runs = timed(gm.place_sensors, [(graph, m)] * 3)
-            own = _error(graph, readings, runs.results[0])
             draws = (
                 gm.sample_nodes(graph, m, replace=False, random_state=s) for s in context.seeds(200)
             )
-            others = np.array([_error(graph, readings, nodes) for nodes in draws])
-            yield Row(
-                f"{name}, {m} sensors",
-                runs.median,
-                f"RMSE {own:.3g}, against a median {np.median(others):.3g} at random; better than "
-                f"{(own < others).mean():.0%}",
-            )
+            others = np.array([_error(graph, later, nodes) for nodes in draws])
+            for how, past in (("by the graph", None), ("by earlier readings", earlier.T)):
+                runs = timed(partial(gm.place_sensors, readings=past), [(graph, m)] * 3)
+                own = _error(graph, later, runs.results[0])
+                yield Row(
+                    f"{name}, {m} sensors {how}",
+                    runs.median,
+                    f"RMSE {own:.3g}; at random {np.median(others):.3g}; beats "
+                    f"{(own < others).mean():.0%}",
+                )
     for name, graph in [
         ("Minnesota", minnesota(context)),
         ("100,000 points", gm.simulate.sensor(100_000, random_state=context.seed)),

@@ -107,11 +107,13 @@ void bind_placement(nb::module_& module) {
       .def_ro("converged", &SensorPlacement::converged);
   module.def(
       "place_sensors",
-      [](const Graph& graph, int count, const PlacementOptions& options, const Callback& progress) {
+      [](const Graph& graph, int count, const Input<2>& readings, PlacementOptions options,
+         const Callback& progress) {
+        options.readings = as_matrix(readings);
         return place_sensors(graph, count, options, to_progress(progress));
       },
-      nb::arg("graph"), nb::arg("count"), nb::arg("options"), nb::arg("progress").none(),
-      WithoutGil());
+      nb::arg("graph"), nb::arg("count"), nb::arg("readings"), nb::arg("options"),
+      nb::arg("progress").none(), WithoutGil());
 }
 
 void bind_clustering(nb::module_& module) {

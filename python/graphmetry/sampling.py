@@ -237,10 +237,9 @@ def _rows_for(graph: Graph, numbers: Any, values: Any) -> Floats:
 
 @dataclass(frozen=True)
 class SensorPlacement:
-    """Errors are those of `interpolate`, for a signal whose precision is the Laplacian.
+    """Errors are those of `interpolate`: on the readings, if any were given.
 
-    Multiply them by the root mean square of sqrt(weight) times the difference along an edge, and by
-    sqrt(edges / nodes), to have them in the unit of a real signal.
+    Otherwise they are for a signal whose precision is the Laplacian, and only their ratios matter.
     """
 
     nodes: Any
@@ -261,6 +260,7 @@ def place_sensors(
     *,
     existing: Any = (),
     forbidden: Any = (),
+    readings: Any = None,
     exchanges: bool = _PLACEMENT.exchanges,
     full_output: bool = False,
     progress: Progress = False,
@@ -270,6 +270,10 @@ def place_sensors(
     They make the trace of the inverse grounded Laplacian small: greedily, and then by `exchanges`.
     `existing` sensors stay and do not count, and no new one goes to a `forbidden` node. With
     `full_output` it returns a `SensorPlacement`, which has the expected error for each budget.
+
+    If there are earlier `readings` at all nodes, as a table of times by nodes, the sensors are
+    instead those from which `interpolate` restores them best. That is better where the graph says
+    little about the signal.
     """
     graph = as_graph(graph)
     there, barred = (
@@ -282,8 +286,12 @@ def place_sensors(
         forbidden=barred.tolist(),
         exchanges=exchanges,
     )
+    past = np.empty((0, 0))
+    if readings is not None:
+        turned = readings.T if is_table(readings) else as_floats(readings, "the readings").T
+        past = Signals(graph, turned, "the readings").matrix
     with reporting(progress) as report:
-        result = _core.place_sensors(graph._core, whole(m, "m"), options, report)
+        result = _core.place_sensors(graph._core, whole(m, "m"), past, options, report)
     warn_unless(result.converged, "place_sensors", "rescale the weights")
     if left := int(np.isinf(result.std).sum()):
         message = f"{left:,} nodes are in components without a sensor, and cannot be reconstructed"

@@ -49,6 +49,7 @@ def test_estimators_predict_the_same_bits(again, population, seed):
     assert_array_equal(again(mean).transform(population), mean.transform(population))
 
 
+@pytest.mark.filterwarnings("ignore:fewer than about 5 graphs")
 def test_statistics_of_populations(again, population):
     x, groups = np.arange(6) / 7, list("aabbab")
     for model in (gm.GeodesicPCA(), gm.GraphKMeans(2), gm.NearestMeanClassifier()):
@@ -59,7 +60,7 @@ def test_statistics_of_populations(again, population):
     assert_array_equal(again(box).pvalue(x, population), box.pvalue(x, population))
     assert_array_equal(again(box).bounds(x), box.bounds(x))
     for result in (
-        gm.group_test(population, groups),
+        gm.group_test(population, pd.cut(x, 2)),
         gm.bootstrap(gm.FrechetMean(), population, n_resamples=3),
         gm.cross_validate(gm.GraphRegression(), x, population),
     ):
@@ -169,6 +170,8 @@ def test_files_of_format_1():
     assert model["test"].pvalue == pytest.approx(2 / 6)
     assert model["bootstrap"].estimate[0, 0, 1] == 3
     assert model["validation"].loss == pytest.approx(2 * (4 / 3) ** 2 * 5)
+    assert list(model["communities"].labels_) == [0, 0, 1, 1]
+    assert list(model["sensors"].nodes) == [1]
     assert model["match"].distance == pytest.approx(8**0.5)
     assert model["graph"].effective_resistance("a", "c") == pytest.approx(1)
     assert_allclose(model["pyramid"].synthesize(model["coefficients"]), [1, 2, 4])

@@ -105,3 +105,34 @@ def test_significant_edges_and_roles():
         gm.plot.roles(gm.role_table(result)).images[0].get_array(), np.eye(6)
     )
     assert len(gm.plot.roles(gm.role_table(result, groups), most=4).texts) == 8
+
+
+def test_band_shows_a_loop_and_one_direction():
+    graphs = gm.simulate.planted_population(40, 4, noise=0.05, density=1, directed=False).aligned
+    box = gm.ConformalSet(matcher="identity").fit(graphs)
+    ax = gm.plot.band(box, box.estimator_.mean_ + np.diag([0, 0, 50, 0]) + 60 * np.eye(4, k=-3))
+    assert ax.get_title().startswith("outside")
+    assert len(ax.lines[-1].get_ydata()) == 2
+
+
+def test_spectra_samples_and_clusters():
+    graph = gm.simulate.sensor(600)
+    assert gm.plot.spectrum(graph, 5).lines[1].get_xdata()[0] == pytest.approx(
+        gm.eigenpairs(graph, 5)[0][4], rel=0.25
+    )
+    rings = gm.plot.sampling_density(graph, gm.sampling_distribution(graph, 5), [3, 4]).collections[
+        -1
+    ]
+    np.testing.assert_allclose(rings.get_offsets(), graph.coordinates[3:5])
+    placement = gm.place_sensors(graph, 3, full_output=True)
+    np.testing.assert_allclose(
+        gm.plot.placement_errors(placement).lines[0].get_ydata(), placement.errors
+    )
+    colours = (
+        gm.plot.clusters(graph, gm.SpectralClustering(12).fit(graph))
+        .collections[-1]
+        .get_facecolors()
+    )
+    assert len(np.unique(colours, axis=0)) == 12
+    large, blocks = gm.simulate.block_model([3000, 3000], 0.002, 0)
+    assert not gm.plot.clusters(large, blocks).images[0].get_array()[:200, 200:].any()

@@ -106,3 +106,16 @@ def test_repeated_sparse_entries_do_not_overflow():
 def test_bad_parts_are_named(options, message):
     with pytest.raises(ValueError, match=message):
         gm.Population(np.arange(18).reshape(2, 3, 3), **options)
+
+
+def test_named_layers_and_attributes_go_by_name(rng):
+    networks = [nx.path_graph(3) for _ in range(4)]
+    for network in networks:
+        for values in (*network.edges.values(), *network.nodes.values()):
+            values.update(u=rng.random(), v=9 + rng.random())
+    tables = [pd.DataFrame(dict(network.nodes.items())).T for network in networks]
+    forward = gm.Population(networks, edge_attributes=["u", "v"], node_attributes=["u", "v"])
+    model = gm.FrechetMean().fit(forward)
+    for attributes in (["v", "u"], [tables[0][["v", "u"]], *tables[1:]]):
+        other = gm.Population(networks, edge_attributes=["v", "u"], node_attributes=attributes)
+        assert model.score(other) == model.score(forward)

@@ -118,7 +118,7 @@ def test_rows_are_never_paired_by_a_guess():
         slope(pd.Series(x), [5, 4, 3, 2, 1, 0])
     with pytest.raises(ValueError, match="no row for graph 'a'"):
         slope(pd.Series(x, pd.date_range("2020", periods=6)), "abcdef")
-    with pytest.raises(ValueError, match="different indexes"):
+    with pytest.raises(ValueError, match="different orders"):
         slope({"x": letters, "y": letters[::-1] ** 2})
 
 

@@ -88,3 +88,12 @@ def test_bad_input_is_named(rng):
             gm.bootstrap(gm.FrechetMean(), graphs, **option)
     with pytest.raises(ValueError, match="FrechetMean or a GraphRegression"):
         gm.bootstrap(gm.GeodesicPCA(), graphs)
+
+
+def test_a_level_with_one_graph_is_not_called_stable(rng):
+    graphs, model = rng.normal(size=(40, 12, 12)), gm.GraphRegression(matcher="identity")
+    with pytest.warns(UserWarning, match=r"fewer than about 5 graphs or blocks decide x0\[b\]"):
+        result = gm.bootstrap(model, ["a"] * 39 + ["b"], graphs)
+    assert ((result.lower[1] < 0) & (result.upper[1] > 0)).mean() > 0.85
+    with pytest.warns(UserWarning, match="or NaN"):
+        assert np.isnan(gm.bootstrap(model, [0, 1], graphs[:2]).std).all()

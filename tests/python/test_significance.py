@@ -166,6 +166,8 @@ def test_nuisance_by_name(rng):
     graphs = rng.normal(size=(30, 3, 3)) + 5 * (table["site"] == 1).to_numpy()[:, None, None]
     named = gm.covariate_test(table, graphs, nuisance="site", categorical="site")
     given = gm.covariate_test(table[["age"]], graphs, nuisance=[f"s{k}" for k in table["site"]])
+    apart = gm.covariate_test(table[["age"]], graphs, nuisance=table[["site"]], categorical="site")
+    assert apart.pvalue == named.pvalue
     assert (named.terms, named.pvalue) == (["age"], given.pvalue)
 
 
@@ -186,3 +188,26 @@ def test_bad_designs_are_named(rng):
     ]:
         with pytest.raises(ValueError, match=message):
             call()
+
+
+def test_a_nuisance_that_alignment_bends_is_no_effect(rng):
+    pvalues = []
+    for _ in range(40):
+        z, mean, slope = rng.normal(size=150), *rng.normal(size=(2, 4, 4))
+        graphs = mean + z[:, None, None] * slope + 1.5 * rng.normal(size=(150, 4, 4))
+        pvalues.append(gm.group_test(graphs, abs(z) > 1, nuisance=z, n_permutations=99).pvalue)
+    assert np.mean(np.less_equal(pvalues, 0.05)) < 0.2
+
+
+def test_pairs_are_aligned_to_each_other(rng):
+    subjects = np.repeat(rng.normal(size=(10, 18, 18)), 2, axis=0)
+    treated = np.arange(20) % 2
+    graphs = subjects + 0.03 * treated[:, None, None] + rng.normal(0, 0.05, subjects.shape)
+    result = gm.group_test([shuffled(g, rng) for g in graphs], treated, blocks=np.arange(20) // 2)
+    assert result.pvalue == 2 / 1024
+
+
+def test_tables_in_different_orders_are_refused(rng):
+    table = pd.DataFrame({"y": np.arange(8) % 2, "x": rng.random(8)})
+    with pytest.raises(ValueError, match="different orders"):
+        gm.group_test(rng.random((8, 3, 3)), table["y"], nuisance=table["x"][::-1])

@@ -128,3 +128,16 @@ def test_reports_on_unusual_graphs(run, rng, command, shape, varying):
     )
     assert (status, errors) == (0, "")
     assert " nan" not in Path("o/report.html").read_text(encoding="utf-8")
+
+
+def test_one_new_graph_is_read_as_the_models_were(run, result, rng):
+    graphs = rng.poisson(50, (20, 6, 6))
+    np.save("g.npy", graphs)
+    np.save("one.npy", graphs[0])
+    pd.DataFrame(
+        [(i, j, graphs[0, i, j]) for i, j in np.ndindex(6, 6)],
+        columns=["source", "target", "weight"],
+    ).to_csv("one.csv", index=False)
+    expected = gm.ConformalSet().fit(np.log1p(graphs)).pvalue(np.log1p(graphs[:1])).tolist()
+    assert result("conformal g.npy --log1p --new one.csv --out o")["pvalue"] == expected
+    assert result("predict o/model.gm one.npy")["pvalue"] == expected

@@ -10,6 +10,9 @@ struct PlacementOptions {
   std::vector<int> existing = {};   ///< Sensors that are there already; they do not count.
   std::vector<int> forbidden = {};  ///< Where no new one may go.
   bool exchanges = true;            ///< Whether to move sensors after the greedy choice.
+  /// Empty, or earlier signals at all nodes, a column for each. The sensors are then those from
+  /// which `interpolate` restores these best, and the errors are theirs.
+  Matrix readings = {};
 };
 
 /// Errors are those of `interpolate`, for a signal whose precision is the combinatorial Laplacian.

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 @click.option("--count", "-m", type=int, help="The number of new sensors, or of random draws.")
 @click.option("--existing", type=FILE, help="The nodes that have a sensor already.")
 @click.option("--forbidden", type=FILE, help="The nodes where none may go.")
+@click.option("--readings", type=FILE, help="Earlier readings at all nodes, to be restored best.")
 @click.option(
     "--exchanges/--no-exchanges", default=None, help="Whether to improve on the greedy choice."
 )
@@ -52,14 +53,19 @@ def sensors(
         raise click.UsageError("give the number of sensors with --count")
     inputs = Inputs(options)
     if band is None:
-        only(options, ("existing", "forbidden", "exchanges"), "placing sensors")
+        only(options, ("existing", "forbidden", "exchanges", "readings"), "placing sensors")
     else:
         only(
             options,
             ("random_state", *(("delta", "epsilon") if count is None else ())),
             "random draws",
         )
-    network = inputs.graph(graph)
+    if "readings" in options:
+        network, options["readings"] = inputs.graph_and_table(
+            graph, options["readings"], None, nodes_in_rows=False
+        )
+    else:
+        network = inputs.graph(graph)
     if band is not None:
         seed = take(options, "random_state")
         shares = sampling.sampling_distribution(network, band, progress=progress, **seed)
@@ -74,7 +80,7 @@ def sensors(
     placement = sampling.place_sensors(
         network, count, full_output=True, progress=progress, **sites, **options
     )
-    return placement_report(network, placement).having_read(inputs.notes)
+    return placement_report(network, placement, "readings" in options).having_read(inputs.notes)
 
 
 @verb

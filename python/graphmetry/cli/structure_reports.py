@@ -27,18 +27,16 @@ def _places(graph: Graph, nodes: Any) -> list[tuple[str, Any]]:
     return list(zip("xyz", graph.coordinates[node_numbers(graph, nodes, "nodes")].T, strict=False))
 
 
-def placement_report(graph: Graph, placement: SensorPlacement) -> Report:
+def placement_report(graph: Graph, placement: SensorPlacement, on_readings: bool) -> Report:
     errors, count = placement.errors, len(placement.nodes)
     std = np.asarray(placement.std)
+    basis = "on the readings" if on_readings else "for a signal whose precision is the Laplacian"
     summary = {
         "Graph": describe(graph),
         "Sensors": f"{count:,} new"
         + f", beside {len(placement.existing):,}" * bool(placement.existing)
         + f"; most useful first: {listed(np.asarray(placement.nodes, dtype=object))}" * bool(count),
-        "Error": (
-            f"{errors[-1]:.4g} (expected root mean square, for a signal whose precision is the "
-            "Laplacian)"
-        ),
+        "Error": f"{errors[-1]:.4g} (root mean square, {basis})",
     }
 
     def files() -> Files:

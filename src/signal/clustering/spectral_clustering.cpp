@@ -20,6 +20,8 @@ constexpr int kFewClusters = 16;
 constexpr double kSmallBasis = 4e7;
 /// Above this, an amount of regularisation that seldom wins is not worth a try.
 constexpr int kSmallGraph = 5000;
+/// Twice as many add little, even for hundreds of clusters.
+constexpr int kSignals = 32;
 constexpr double kMild = 0.2;
 constexpr double kStrong = 1;
 /// A cluster with fewer nodes shows that a dangling set was cut off.
@@ -64,7 +66,7 @@ Clustering cluster_once(const Graph& graph, const ClusteringOptions& options, do
     const auto embed = [&] {
       const RegularizedLaplacian laplacian(graph, regularization, monitor);
       if (result.method == ClusteringMethod::compressive) {
-        return laplacian.filtered_signals(k, options.n_components.value_or(k <= 128 ? 32 : 64),
+        return laplacian.filtered_signals(k, options.n_components.value_or(kSignals),
                                           options.random_state);
       }
       const int count = std::min(options.n_components.value_or(k), graph.n_nodes());

@@ -7,12 +7,15 @@
 #include "graphmetry/core/error.hpp"
 #include "signal/checks.hpp"
 #include "signal/sampling/sensor_field.hpp"
+#include "signal/spectrum/moments.hpp"
 
 namespace graphmetry {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr Index kMostValues = 500'000'000;
+constexpr Index kReadingValues = 100'000;
+constexpr Index kFewestMixtures = 32;
 /// Values closer than this tie, and the first node wins.
 constexpr double kTie = 1e-7;
 constexpr int kMostRounds = 30;
@@ -55,12 +58,14 @@ class Placer {
     const std::vector<int> first = centres(cover());
     field_.emplace(graph, fixed_, first, count, monitor);
     for (const int node : field_->sensors()) open_[node] = false;
+    if (options.readings.size() > 0) take_readings(options.readings);
   }
 
   void add_greedily() {
     monitor_.begin("placing sensors", count_);
     while (std::ssize(field_->sensors()) < count_) {
-      const int node = best_open(field_->gains({}));
+      const int node =
+          best_open(has_readings() ? field_->gains_on(residuals()) : field_->gains({}));
       add(node, column_of(node));
       monitor_.advance();
     }
@@ -75,20 +80,23 @@ class Placer {
         gained += move(std::ranges::find(field_->sensors(), node) - field_->sensors().begin());
         monitor_.advance();
       }
-      if (gained <=
-          (field_->is_estimated() ? kSettledIfEstimated : kSettled) * field_->variances().sum())
+      if (gained <= (field_->is_estimated() ? kSettledIfEstimated : kSettled) * variances().sum())
         return;
     }
   }
 
   /// The order is that in which they would be given up, reversed.
   SensorPlacement finish() {
-    const Vector variances = field_->variances().cwiseMax(0);
-    SensorPlacement result{std::vector<int>(count_), Vector(count_ + 1),     variances.cwiseSqrt(),
-                           variances.sum(),          field_->is_estimated(), field_->converged()};
+    const Vector at_nodes = variances();
+    SensorPlacement result{std::vector<int>(count_),
+                           Vector(count_ + 1),
+                           at_nodes.cwiseSqrt() * unit_,
+                           at_nodes.sum() * unit_ * unit_,
+                           field_->is_estimated() && !has_readings(),
+                           field_->converged()};
     result.std(uncovered_).setConstant(kInfinity);
     const auto covered = static_cast<double>(graph_.n_nodes() - std::ssize(uncovered_));
-    double total = covered > 0 ? result.total_variance : kInfinity;
+    double total = covered > 0 ? at_nodes.sum() : kInfinity;
     field_->freeze();
     for (int left = count_; left > 0; --left) {
       result.errors[left] = std::sqrt(total / covered);
@@ -106,12 +114,55 @@ class Placer {
       total += least;
       result.nodes[left - 1] = field_->sensors()[cheapest];
       field_->remove(cheapest);
+      if (has_readings() && std::isfinite(total)) total = variances().sum();
     }
     result.errors[0] = std::sqrt(total / covered);
+    result.errors *= unit_;
     return result;
   }
 
  private:
+  [[nodiscard]] bool has_readings() const { return loads_.size() > 0; }
+
+  /// Very many are replaced by random mixtures, whose mean squares are about the same.
+  void take_readings(const Matrix& readings) {
+    unit_ = unit_of(readings);
+    const Index count =
+        std::min(readings.cols(), std::max(kFewestMixtures, kReadingValues / readings.rows()));
+    Matrix signals = readings / (unit_ * std::sqrt(readings.cols()));
+    if (count < readings.cols()) {
+      Matrix mixed(readings.rows(), count);
+      multiply_tall(signals,
+                    random_signs<double>(readings.cols(), 0, count, 0, monitor_) / std::sqrt(count),
+                    mixed, monitor_);
+      signals = std::move(mixed);
+    }
+    loads_.setZero(signals.rows(), count);
+    for (int node = 0; node < graph_.n_nodes(); ++node) {
+      graph_.weights().for_row(node, [&](int other, double weight) {
+        loads_.row(node) += weight * (signals.row(node) - signals.row(other));
+      });
+    }
+  }
+
+  /// What interpolation leaves of the readings is C L times them.
+  [[nodiscard]] Matrix residuals() { return field_->times(loads_); }
+
+  [[nodiscard]] Vector variances() {
+    return has_readings() ? Vector(residuals().rowwise().squaredNorm())
+                          : Vector(field_->variances().cwiseMax(0));
+  }
+
+  double move_by_readings(Index sensor) {
+    const int from = field_->sensors()[sensor];
+    field_->remove(sensor);
+    open_[from] = true;
+    const Vector gains = field_->gains_on(residuals());
+    const int node = best_open(gains);
+    add(node, column_of(node));
+    return gains[node] - gains[from];
+  }
+
   /// A node in each component that is to get its first sensor. The others that have none are fixed.
   std::vector<int> cover() {
     const auto& [labels, components] = graph_.components();
@@ -178,6 +229,7 @@ class Placer {
   double move(Index sensor) {
     const Vector freed = field_->freed_by(sensor);
     if (freed.size() == 0) return 0;
+    if (has_readings()) return move_by_readings(sensor);
     const int node = best_open(field_->gains(freed));
     const Vector column = column_of(node) + freed[node] * freed;
     const double gain = column.squaredNorm() / column[node] - freed.squaredNorm();
@@ -196,6 +248,8 @@ class Placer {
   std::vector<Index> sizes_;  ///< Of the components.
   std::vector<int> uncovered_;
   std::optional<SensorField> field_;
+  Matrix loads_;  ///< The Laplacian times the readings, in their unit.
+  double unit_ = 1;
 };
 
 }  // namespace
@@ -205,6 +259,7 @@ SensorPlacement place_sensors(const Graph& graph, int count, const PlacementOpti
   graph.require_positive("placing sensors");
   check_nodes(graph, options.existing, "existing");
   check_nodes(graph, options.forbidden, "forbidden");
+  if (options.readings.size() > 0) check_signals(graph, options.readings);
   Monitor monitor(progress);
   Placer placer(graph, count, options, monitor);
   placer.add_greedily();

@@ -78,18 +78,28 @@ void SensorField::read_samples() {
   });
 }
 
-Vector SensorField::times(Vector x) {
+Matrix SensorField::times(Matrix x) {
   const auto harmonics = harmonics_.topRows(std::ssize(sensors_));
   // The sensors take up the whole load, so that none flows to a grounded node that has none.
-  const Vector loads = harmonics * x;
-  x(sensors_) -= loads;
-  for (int node = 0; node < graph_.n_nodes(); ++node) {
-    if (grounded_[node]) x[node] = 0;
+  Matrix at_sensors(harmonics.rows(), x.cols());
+  const bool one = x.cols() == 1;
+  const auto flat = [](Matrix& matrix) { return Vector::Map(matrix.data(), matrix.size()); };
+  if (one) {
+    flat(at_sensors).noalias() = harmonics * flat(x);
+  } else {
+    multiply(harmonics, x, at_sensors);
   }
-  auto column = Matrix::Map(x.data(), x.size(), 1);
-  converged_ = solver_.solve(column) && converged_;
-  const Vector at_sensors = x(sensors_);
-  x.noalias() -= harmonics.transpose() * at_sensors;
+  x(sensors_, Eigen::all) -= at_sensors;
+  for (int node = 0; node < graph_.n_nodes(); ++node) {
+    if (grounded_[node]) x.row(node).setZero();
+  }
+  converged_ = solver_.solve(x) && converged_;
+  at_sensors = -x(sensors_, Eigen::all);
+  if (one) {
+    flat(x).noalias() += harmonics.transpose() * flat(at_sensors);
+  } else {
+    add_transposed_product(harmonics, at_sensors, x);
+  }
   return x;
 }
 
@@ -113,6 +123,15 @@ Vector SensorField::gains(const Vector& freed) {
     variances += freed.array().square();
   }
   return (variances > 0).select(squares / variances, 0);
+}
+
+// A sensor at j takes C e_j / C_jj times its own residual off all residuals.
+Vector SensorField::gains_on(const Matrix& residuals) {
+  const Eigen::ArrayXd agreement = times(residuals).cwiseProduct(residuals).rowwise().sum();
+  const Eigen::ArrayXd own = residuals.rowwise().squaredNorm();
+  const Eigen::ArrayXd variances = variances_;
+  return (variances > 0)
+      .select((2 * agreement - own * squares_.array() / variances) / variances, 0);
 }
 
 double SensorField::pull(int node, Index sensor) const {

@@ -24,7 +24,7 @@ class SensorField {
   [[nodiscard]] bool is_estimated() const { return samples_.size() > 0; }
   [[nodiscard]] bool converged() const { return converged_; }
 
-  [[nodiscard]] Vector times(Vector x);
+  [[nodiscard]] Matrix times(Matrix x);
 
   /// The variance of each node's difference from the mean of its component, up to a constant there.
   [[nodiscard]] Vector centred_variances();
@@ -32,6 +32,9 @@ class SensorField {
   /// What a sensor at each node would take off the total variance, if the direction `freed` were
   /// first added to C. It may be empty.
   [[nodiscard]] Vector gains(const Vector& freed);
+
+  /// The same for the squared residuals of given signals, which may rise.
+  [[nodiscard]] Vector gains_on(const Matrix& residuals);
 
   /// The v for which removing a sensor adds v v' to C; empty if it is alone in its component.
   [[nodiscard]] Vector freed_by(Index sensor) const;

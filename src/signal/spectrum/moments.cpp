@@ -121,9 +121,12 @@ SoftEdge SpectralMoments::resolve(const std::function<double()>& angle, double s
     const double allowed = 2 + slack * count(edge.angle);
     if (blurred <= allowed || edge.width <= kFinest * edge.angle || order() >= kMostOrder)
       return edge;
-    extend_to(std::min(kMostOrder,
-                       order() * (blurred > 2 * allowed && edge.angle < 2 * edge.width ? 4 : 2)),
-              monitor);
+    // Near 0 the blur holds eigenvalues in proportion to its width. Further up it is the edge of
+    // the bulk that leaks, which a slightly narrower blur stops.
+    const double most = edge.angle < 8 * edge.width ? 4 : 1.7;
+    const double factor =
+        edge.angle < 2 * edge.width ? most : std::clamp(1.25 * blurred / allowed, 1.4, most);
+    extend_to(std::min(kMostOrder, static_cast<int>(order() * factor)), monitor);
   }
 }
 
