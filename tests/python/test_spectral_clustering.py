@@ -174,6 +174,10 @@ def test_commands(run):
         "t.csv", index=False
     )
     assert "b3" in json.loads(run("sensors g.csv -m 6 --readings t.csv --json")[1])["nodes"]
+    pd.DataFrame(np.ones((3, 10)), ["may", "june", "Total"], names).to_csv(
+        "t.csv", index_label="time"
+    )
+    assert "'Total', which is no time" in run("sensors g.csv -m 2 --readings t.csv")[2]
     drawn = json.loads(run("sensors g.csv --band 2 --delta 0.9 --json --out d")[1])
     assert len(drawn["nodes"]) == gm.samples_needed(2, 0.9) == len(pd.read_csv("d/sensors.csv"))
     assert run("sensors g.csv")[0] == run("sensors g.csv -m 2 --delta 0.1")[0] == 2

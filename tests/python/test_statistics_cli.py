@@ -86,6 +86,11 @@ def test_tests(study, result, run):
         == 0.01
     )
     assert len(pd.read_csv("p/significant_edges.csv")) == len(expected.significant_edges()) > 0
+    Path("typo.csv").write_text(Path("c.csv").read_text().replace("=y", "=y.", 1))
+    assert (
+        "only one graph is in the group '=y.'"
+        in run("test g.csv --covariates typo.csv --groups arm")[2]
+    )
     assert "say what to test" in run("test g.csv --covariates c.csv")[2]
     assert "without covariates" in run("test g.csv")[2]
 

@@ -10,11 +10,13 @@ import numpy as np
 from ..files.arrays import ARRAYS, is_square, open_arrays, read_array
 from ..files.graphs import GraphReader
 from ..files.populations import PopulationReader
-from ..files.reading import Reading, Source, counted
+from ..files.reading import Reading, Source, counted, folded
 from ..graph import Graph
 from ..population import Population
 from .file_options import EDGES, GRAPH, POPULATION, TEXT
 from .verb import take
+
+_SUMMARIES = ("total", "totals", "sum", "mean", "average")
 
 
 class Inputs:
@@ -91,6 +93,10 @@ class Inputs:
         network = self.graph(graph, [*labels_of(glance.columns), *labels_of(glance.index)])
         values = to_frame(cells, network.node_names or range(network.n_nodes))
         frame = by_node(values, network, table, self.reading, nodes_in_rows)
+        if not nodes_in_rows and folded(frame.columns[-1]) in _SUMMARIES:
+            raise ValueError(
+                f"{table} ends with {frame.columns[-1]!r}, which is no time; remove it"
+            )
         return network, frame if nodes_in_rows else frame.T
 
     def nodes(self, source: Source, graph: Graph) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -18,6 +19,7 @@ from .report import Files, Picture, Report, long_form
 from .slots import Slots, add_alignment, settings_of
 
 _SHOWN = 5
+_GROUPS_SHOWN = 12
 _DRAWN = 4
 
 
@@ -62,6 +64,13 @@ def permutation_report(
         "Edges": f"{count:,} with a corrected p-value of at most {alpha:g}"
         + f"; clearest are {clearest}" * bool(count),
     }
+
+    sizes = Counter(next(iter(tested.values()))) if result.groups else Counter()
+    if result.groups:
+        summary["Groups"] = ", ".join(
+            f"{group} ({sizes[group]:,})" for group in result.groups[:_GROUPS_SHOWN]
+        ) + ", …" * (len(sizes) > _GROUPS_SHOWN)
+    lone = [group for group in result.groups or () if sizes[group] == 1]
 
     def files() -> Files:
         made = Files(model=result)
@@ -139,5 +148,10 @@ def permutation_report(
 
     settings = fill(_core.PermutationTestOptions(), **options)
     return Report(
-        f"Test of {subject}", summary, vars(result), files, settings=settings_of(settings)
+        f"Test of {subject}",
+        summary,
+        vars(result),
+        files,
+        settings=settings_of(settings),
+        warnings=[f"only one graph is in the group {listed(lone)}; is that misspelt?"] * bool(lone),
     )
