@@ -145,7 +145,8 @@ void bind_neighbors(nb::module_& module) {
                      .def_rw("latlon", &NeighborOptions::latlon)
                      .def_rw("mutual", &NeighborOptions::mutual)
                      .def_rw("max_edges", &NeighborOptions::max_edges);
-  Choices<EdgeWeights>{"weights", {"gaussian", "binary"}}.bind(options, &NeighborOptions::weights);
+  Choices<EdgeWeights>{"weights", {"gaussian", "binary", "shared"}}.bind(options,
+                                                                         &NeighborOptions::weights);
   module.def(
       "knn_graph",
       [](const Input<2>& points, int k, const NeighborOptions& given, const GraphOptions& graph,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Set
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -77,6 +77,11 @@ def label_codes(graph: Graph, labels: Any) -> tuple[Any, Any]:
     """Each node's number among the sorted labels, and those."""
     import pandas as pd
 
+    labels = getattr(labels, "labels_", labels)
+    if isinstance(labels, list | tuple) and labels and isinstance(labels[0], Set):
+        members = [(node, number) for number, nodes in enumerate(labels) for node in nodes]
+        if len(labels := dict(members)) < len(members):
+            raise ValueError("a node is in several of the sets")
     labels = series_of(labels) if isinstance(labels, Mapping) else labels
     codes, levels = pd.factorize(labels if is_table(labels) else np.asarray(labels), sort=True)
     given = pd.Series(codes, labels.index) if is_table(labels) else codes
@@ -87,7 +92,7 @@ def label_codes(graph: Graph, labels: Any) -> tuple[Any, Any]:
 
 
 def partition_quality(graph: Graph, labels: Any) -> PartitionQuality:
-    """Of any labels, one for each node. Loops are left out."""
+    """Of a label for each node, a list of sets of nodes or a fitted model. Loops are left out."""
     graph = as_graph(graph)
     found = _core.partition_quality(graph._core, label_codes(graph, labels)[0])
     return PartitionQuality(found.normalized_cut, found.modularity)

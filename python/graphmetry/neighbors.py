@@ -67,7 +67,8 @@ def knn_graph(
 ) -> Graph:
     """Join each point to its `k` nearest others; with `mutual`, only if each is near the other.
 
-    `weights` is "binary" or "gaussian", exp(-(distance / bandwidth)^2) but at least 1e-10. The
+    `weights` is "gaussian", exp(-(distance / bandwidth)^2) but at least 1e-10; "binary"; or
+    "shared", which is 1 if each is near the other and otherwise 1/2. The
     bandwidth is by default the mean distance to a neighbour, so the unit does not matter. With
     `latlon` the points are latitude and longitude in degrees, and distances are kilometres. The
     index of a pandas table names the nodes.

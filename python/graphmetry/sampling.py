@@ -221,6 +221,11 @@ def _rows_for(graph: Graph, numbers: Any, values: Any) -> Floats:
     if is_table(values):
         index, wanted = values.index, node_index(graph)[numbers]
         counts_rows = index.name is None and index.tolist() == list(range(len(numbers)))
+        if counts_rows and index.tolist() != wanted.tolist() and set(index) == set(wanted):
+            raise ValueError(
+                "the index of the values may count the rows or hold the nodes, in another order; "
+                "give values.to_numpy() or values.loc[nodes]"
+            )
         if not counts_rows and index.tolist() != wanted.tolist():
             places = index.get_indexer(wanted) if index.is_unique else np.array([-1])
             if places.min(initial=0) < 0:

@@ -74,7 +74,7 @@ void to_weights(Buffer<double>& squares, const Embedding& embedding, const Neigh
                 Monitor& monitor) {
   const Index count = std::ssize(squares);
   Eigen::Map<Eigen::ArrayXd> values(squares.data(), count);
-  if (options.weights == EdgeWeights::binary || count == 0) {
+  if (options.weights != EdgeWeights::gaussian || count == 0) {
     values.setOnes();
     return;
   }
@@ -94,7 +94,8 @@ Graph to_graph(SparseMatrix found, const Embedding& embedding, const NeighborOpt
   found = symmetrized(
       found,
       [&](int, int, double a, double b) {
-        return options.mutual ? std::min(a, b) : std::max(a, b);
+        if (options.mutual) return std::min(a, b);
+        return options.weights == EdgeWeights::shared ? (a + b) / 2 : std::max(a, b);
       },
       monitor);
   return Graph::from_symmetric(std::move(found), std::move(graph));

@@ -155,3 +155,34 @@ def test_bad_input_is_named():
     ]:
         with pytest.raises(ValueError, match=message):
             gm.reconstruct(path, **({"nodes": [0, 4], "values": [1, 2]} | options))
+
+
+def test_sensors_do_not_all_go_to_the_fringe():
+    points = np.random.default_rng(0).normal(size=(800, 2))
+    nodes = gm.place_sensors(gm.knn_graph(points), 20)
+    assert np.sum(np.hypot(*points[nodes].T) < 2) >= 7
+
+
+@pytest.mark.parametrize("m", [10, 11, 13])
+def test_barely_enough_noisy_samples_do_not_blow_up(m):
+    graph = gm.simulate.sensor(400)
+    basis = gm.eigenpairs(graph, 10)[1]
+    errors = []
+    for seed in range(12):
+        random = np.random.default_rng(seed)
+        signal, nodes = 6 * basis @ random.normal(size=10), random.choice(400, m, replace=False)
+        found = gm.reconstruct(graph, nodes, signal[nodes] + 0.1 * random.normal(size=m), k=10)
+        errors.append(np.linalg.norm(found - signal) / np.linalg.norm(signal))
+    assert max(errors) < 1.3
+
+
+def test_an_offset_changes_no_reconstruction():
+    graph, random = gm.simulate.sensor(400), np.random.default_rng(0)
+    values = graph.coordinates[:50, 0] + 0.05 * random.normal(size=50)
+    plain, moved = (gm.reconstruct(graph, range(50), values + offset) for offset in (0, 1013))
+    np.testing.assert_allclose(moved - 1013, plain, atol=5e-3)
+
+
+def test_a_low_eigenvalue_of_a_long_path():
+    expected = 2 - 2 * np.cos(9 * np.pi / 20_000)
+    assert gm.Spectrum(gm.simulate.path(20_000)).eigenvalue(10) == pytest.approx(expected, rel=1e-2)

@@ -181,3 +181,33 @@ def test_commands(run):
     drawn = json.loads(run("sensors g.csv --band 2 --delta 0.9 --json --out d")[1])
     assert len(drawn["nodes"]) == gm.samples_needed(2, 0.9) == len(pd.read_csv("d/sensors.csv"))
     assert run("sensors g.csv")[0] == run("sensors g.csv -m 2 --delta 0.1")[0] == 2
+
+
+def test_the_fringe_of_a_gaussian_graph_takes_no_cluster():
+    points, truth = make_blobs([500] * 3, cluster_std=[1, 2.5, 0.5], random_state=170)
+    assert (
+        adjusted_rand_score(truth, gm.SpectralClustering(3).fit_predict(gm.knn_graph(points)))
+        > 0.85
+    )
+
+
+def test_small_blobs_beside_a_large_one():
+    points, truth = make_blobs([2000, 100, 50], centers=[[0, 0], [8, 0], [0, 8]], random_state=1)
+    assert adjusted_rand_score(truth, gm.SpectralClustering(3).fit_predict(points)) > 0.97
+
+
+@pytest.mark.parametrize(("size", "copies"), [(4, 1), (40, 12)])
+def test_few_points_and_repeated_points(size, copies):
+    points, truth = make_blobs([size] * 2, centers=[[0, 0], [20, 0]], random_state=0)
+    labels = gm.SpectralClustering(2).fit_predict(np.repeat(points, copies, axis=0))
+    assert adjusted_rand_score(np.repeat(truth, copies), labels) == 1
+
+
+def test_quality_of_sets_and_of_a_model():
+    graph = nx.karate_club_graph()
+    sets = nx.community.greedy_modularity_communities(graph)
+    assert gm.partition_quality(graph, sets).modularity == pytest.approx(
+        nx.community.modularity(graph, sets)
+    )
+    model = gm.SpectralClustering(2).fit(graph)
+    assert gm.partition_quality(graph, model).modularity == pytest.approx(model.modularity_)

@@ -12,6 +12,7 @@ namespace graphmetry {
 enum class EdgeWeights {
   gaussian,  ///< exp(-(distance / bandwidth)^2), but at least 1e-10, so that no edge is lost.
   binary,
+  shared,  ///< 1 if each is near the other, and otherwise 1/2.
 };
 
 struct NeighborOptions {

@@ -31,8 +31,9 @@ class Inputs:
     def notes(self) -> list[str]:
         return self.reading.notes
 
-    def graph(self, source: Source, known: Any = None) -> Graph:
-        return GraphReader(self.reading, **self._how, edges=self._edges, known=known).read(source)
+    def graph(self, source: Source, known: Any = None, **how: Any) -> Graph:
+        reader = GraphReader(self.reading, **self._how, **how, edges=self._edges, known=known)
+        return reader.read(source)
 
     def population(
         self,

@@ -108,7 +108,8 @@ def cluster(graph: Source, progress: bool, n_clusters: int | None = None, **opti
     from .structure_reports import cluster_report
 
     inputs = Inputs(options)
-    network, wanted = inputs.graph(graph), "auto" if n_clusters is None else n_clusters
+    network = inputs.graph(graph, point_weights="shared")
+    wanted = "auto" if n_clusters is None else n_clusters
     fit = clustering.cluster(network, wanted, progress, **options)
     return cluster_report(network, fit, wanted, options).having_read(inputs.notes)
 

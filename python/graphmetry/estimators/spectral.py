@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import warnings
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import ClusterMixin
 from sklearn.metrics import pairwise_kernels
-from sklearn.neighbors import kneighbors_graph
+from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.validation import validate_data
 
 from .._arrays import check_memory, is_networkx, is_sparse
@@ -19,6 +20,9 @@ from ..clustering import DEFAULT, ClusteringFit, cluster
 from ..graph import Graph
 from ..neighbors import NEIGHBORS, knn_graph
 from .base import Estimator
+
+_UNDERFLOW = 1e-100
+_MOST_COPIES = 30
 
 
 class SpectralClustering(ClusterMixin, Estimator):
@@ -125,40 +129,49 @@ class SpectralClustering(ClusterMixin, Estimator):
             self, data, accept_sparse="csr", dtype=np.float64, ensure_min_samples=2
         )
         rows = checked.shape[0]
+        # As in scikit-learn, a table whose headings are no names goes by position.
+        named = is_table(data) and data.index.is_unique
+        matrix = data if named and set(data.index) == set(data.columns) else checked
         if self.affinity == "precomputed":
-            graph = Graph(data if is_table(data) else checked)
+            graph = Graph(matrix)
             if graph.is_directed:
                 warnings.warn(
                     "the affinities are not symmetric; both directions are averaged", stacklevel=3
                 )
             return Graph(graph, symmetrize="average") if graph.is_directed else graph
-        square = checked.shape[1] == rows
         if (
             self.affinity == "auto"
-            and square
+            and checked.shape[1] == rows
             and (is_sparse(checked) or np.allclose(checked, checked.T, 1e-6, 0))
         ):
-            return Graph(data if is_table(data) else checked)
-        count = min(whole(self.n_neighbors, "n_neighbors"), rows - 1)
+            return Graph(matrix)
         if self.affinity in ("auto", "nearest_neighbors") and not is_sparse(checked):
-            return knn_graph(data if is_table(data) else checked, count, weights="binary")
+            return knn_graph(data if named else checked, self._neighbors(checked), weights="shared")
         if self.affinity in ("auto", "nearest_neighbors", "precomputed_nearest_neighbors"):
             metric = "precomputed" if self.affinity.startswith("pre") else "euclidean"
-            return Graph(kneighbors_graph(checked, count, metric=metric), symmetrize="max")
+            search = NearestNeighbors(n_neighbors=self._neighbors(checked) + 1, metric=metric)
+            return Graph(search.fit(checked).kneighbors_graph(checked), symmetrize="average")
         check_memory(32 * rows**2, f"a kernel of {rows:,} points")
         own = (
             {}
             if callable(self.affinity)
             else {"gamma": self.gamma, "degree": self.degree, "coef0": self.coef0}
         )
-        return Graph(
-            pairwise_kernels(
-                checked,
-                metric=self.affinity,
-                filter_params=True,
-                **(self.kernel_params or {}) | own,
-            )
+        kernel = pairwise_kernels(
+            checked, metric=self.affinity, filter_params=True, **(self.kernel_params or {}) | own
         )
+        return Graph(np.where(np.abs(kernel) < _UNDERFLOW * np.abs(kernel).max(), 0, kernel))
+
+    def _neighbors(self, points: Any) -> int:
+        """Apart from the point itself, which scikit-learn counts."""
+        rows, count = points.shape[0], whole(self.n_neighbors, "n_neighbors") - 1
+        if self.affinity == "auto" and not is_sparse(points):
+            # Copies of a point would use up its neighbours, and few points' reach across clusters.
+            along = points @ np.random.default_rng(0).normal(size=points.shape[1])
+            count *= min(round(rows / len(np.unique(along))), _MOST_COPIES)
+            if isinstance(self.n_clusters, Integral) and self.n_clusters > 0:
+                count = min(count, max(2, rows // (2 * int(self.n_clusters))))
+        return int(min(count, rows - 1))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -35,6 +35,7 @@ class GraphReader:
     """The fields of `EdgeOptions`, whose module takes long to load."""
     known: Sequence[Hashable] | None = None
     """Names from another file, which tell which column of a table of nodes to go by."""
+    point_weights: str = "gaussian"
 
     def read(self, source: Source) -> Graph:
         check_choice(self.layout, "layout", ["auto", "edges", "matrix", "points"])
@@ -94,7 +95,11 @@ class GraphReader:
         return self._graph(array)
 
     def _join(self, source: Source, points: Any, latlon: bool) -> Graph:
-        options: dict[str, Any] = {"latlon": latlon, "laplacian": self.laplacian}
+        options: dict[str, Any] = {
+            "latlon": latlon,
+            "laplacian": self.laplacian,
+            "weights": self.point_weights,
+        }
         if self.radius is not None:
             self.reading.note(
                 f"{source.path.name}: points, joined within {self.radius:g}{' km' * latlon}"

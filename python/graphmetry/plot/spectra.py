@@ -53,7 +53,8 @@ def sampling_density(
     places = places_of(network, coordinates)
     values = Signals(network, distribution, "the distribution").matrix
     # A few nodes, as in a tiny component, may have a hundred times the usual probability.
-    low, high = np.nanquantile(values, [0, 0.99 if network.n_nodes > 100 else 1])
+    known = [0] if np.isnan(values).all() else values[~np.isnan(values)]
+    low, high = np.quantile(known, [0, 0.99 if network.n_nodes > 100 else 1])
     ax = signal(network, distribution, places, limits=(low, high) if low < high else None, ax=ax)
     if nodes is not None:
         x, y = places[node_numbers(network, nodes, "nodes")].T
@@ -117,14 +118,14 @@ def _palette(count: int) -> Floats:
 def cluster_matrix(graph: Graph, labels: Any, *, ax: Axes | None = None) -> Axes:
     """The weights with the nodes sorted by cluster, largest first. Clusters show as dark blocks."""
     network, ax = as_graph(graph), axes_or_new(ax)
-    codes, _ = label_codes(network, getattr(labels, "labels_", labels))
+    codes, _ = label_codes(network, labels)
     n, side = network.n_nodes, min(network.n_nodes, _PIXELS)
     pixel = np.empty(n, dtype=np.int64)
     pixel[np.lexsort((codes, -np.bincount(codes)[codes]))] = np.arange(n) * side // n
     sources, targets = pixel[network.edges.T]
     half = np.bincount(sources * side + targets, np.abs(network.edge_weights), side * side)
     sums = half.reshape(side, side) + half.reshape(side, side).T
-    top = sums.max(initial=1e-300)
+    top = sums.max() or 1.0
     norm = LogNorm(min(sums[sums > 0].min(initial=top), top / 2) / 2, top)
     image = ax.imshow(sums, cmap="Blues", norm=norm, extent=(0, n, n, 0), interpolation="nearest")
     ax.figure.colorbar(image, ax=ax, shrink=0.8, label="weight")

@@ -108,10 +108,15 @@ Vector normalize_rows(FloatMatrix& rows, Monitor& monitor) {
   return squares;
 }
 
-std::vector<int> cluster_rows(FloatMatrix rows, const ClusteringOptions& options,
-                              Monitor& monitor) {
-  const int k = options.n_clusters;
+std::vector<int> cluster_directions(FloatMatrix rows, const ClusteringOptions& options,
+                                    Monitor& monitor) {
   const Vector squares = normalize_rows(rows, monitor);
+  return cluster_rows(rows, squares, options, monitor);
+}
+
+std::vector<int> cluster_rows(const FloatMatrix& rows, const Vector& squares,
+                              const ClusteringOptions& options, Monitor& monitor) {
+  const int k = options.n_clusters;
   const Index count = std::min(rows.rows(), std::max(kFewestPoints, kPointsPerCluster * k));
   FloatMatrix sample;
   if (count < rows.rows()) {

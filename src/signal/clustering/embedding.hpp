@@ -33,9 +33,13 @@ class RegularizedLaplacian {
 /// @returns their squared lengths before.
 Vector normalize_rows(FloatMatrix& rows, Monitor& monitor);
 
-/// k-means on the directions of the rows, or of a sample of very many.
-[[nodiscard]] std::vector<int> cluster_rows(FloatMatrix rows, const ClusteringOptions& options,
-                                            Monitor& monitor);
+/// k-means on the rows. Of very many it sees a sample, drawn by the `squares` of the eigenvectors.
+[[nodiscard]] std::vector<int> cluster_rows(const FloatMatrix& rows, const Vector& squares,
+                                            const ClusteringOptions& options, Monitor& monitor);
+
+[[nodiscard]] std::vector<int> cluster_directions(FloatMatrix rows,
+                                                  const ClusteringOptions& options,
+                                                  Monitor& monitor);
 
 /// Compressive spectral clustering with the published settings.
 [[nodiscard]] std::vector<int> cluster_as_published(const SparseOperator& laplacian,

@@ -8,7 +8,7 @@
 #include "signal/clustering/embedding.hpp"
 #include "signal/clustering/main_part.hpp"
 #include "signal/clustering/partition.hpp"
-#include "signal/graph_cache.hpp"
+#include "signal/faint_edges.hpp"
 #include "signal/solver/dominant_system.hpp"
 
 namespace graphmetry {
@@ -28,6 +28,8 @@ constexpr double kStrong = 1;
 constexpr int kDangling = 5;
 /// More regularisation must raise the modularity by this much.
 constexpr double kClearGain = 2e-3;
+/// Rows that are not scaled to length 1 must lower the normalised cut to this part.
+constexpr double kClearlyLess = 0.8;
 
 void validate(const Graph& graph, const ClusteringOptions& options) {
   graph.require_positive("clustering");
@@ -53,40 +55,47 @@ ClusteringMethod choose_method(const Graph& graph, const ClusteringOptions& opti
              : ClusteringMethod::compressive;
 }
 
-Clustering cluster_once(const Graph& graph, const ClusteringOptions& options, double regularization,
-                        Monitor& monitor) {
-  const int k = options.n_clusters;
-  Clustering result{{}, {}, choose_method(graph, options), regularization};
-  if (k == 1 || (regularization == 0 && graph.components().count >= k)) {
-    result.labels = pack_components(graph, k);
-  } else if (result.method == ClusteringMethod::published) {
-    result.labels = cluster_as_published(
-        RegularizedLaplacian(graph, regularization, monitor).matrix(), options, monitor);
-  } else {
-    const auto embed = [&] {
-      const RegularizedLaplacian laplacian(graph, regularization, monitor);
-      if (result.method == ClusteringMethod::compressive) {
-        return laplacian.filtered_signals(k, options.n_components.value_or(kSignals),
-                                          options.random_state);
-      }
-      const int count = std::min(options.n_components.value_or(k), graph.n_nodes());
-      return FloatMatrix(
-          laplacian.eigenpairs(count, options.tol, options.random_state).vectors.cast<float>());
-    };
-    result.labels = cluster_rows(embed(), options, monitor);
-  }
-  fill_empty_clusters(graph, result.labels, k);
-  if (options.refine && result.method != ClusteringMethod::published)
-    refine_partition(graph, result.labels, k, monitor);
-  static_cast<PartitionQuality&>(result) = partition_quality(graph, result.labels);
-  return result;
-}
-
 bool has_dangling_cluster(const std::vector<int>& labels, int clusters) {
   std::vector<Index> sizes(clusters);
   for (const int label : labels) ++sizes[label];
   const Index smallest = *std::ranges::min_element(sizes);
   return smallest < kDangling && 10 * smallest * clusters < std::ssize(labels);
+}
+
+Clustering cluster_once(const Graph& graph, const ClusteringOptions& options, double regularization,
+                        Monitor& monitor) {
+  const int k = options.n_clusters;
+  const ClusteringMethod method = choose_method(graph, options);
+  const auto finish = [&](std::vector<int> labels) {
+    fill_empty_clusters(graph, labels, k);
+    if (options.refine && method != ClusteringMethod::published)
+      refine_partition(graph, labels, k, monitor);
+    return Clustering{partition_quality(graph, labels), labels, method, regularization};
+  };
+  if (k == 1 || (regularization == 0 && graph.components().count >= k))
+    return finish(pack_components(graph, k));
+  const auto laplacian = [&] { return RegularizedLaplacian(graph, regularization, monitor); };
+  if (method == ClusteringMethod::published)
+    return finish(cluster_as_published(laplacian().matrix(), options, monitor));
+  if (method == ClusteringMethod::compressive) {
+    FloatMatrix rows = laplacian().filtered_signals(k, options.n_components.value_or(kSignals),
+                                                    options.random_state);
+    return finish(cluster_directions(std::move(rows), options, monitor));
+  }
+  const int count = std::min(options.n_components.value_or(k), graph.n_nodes());
+  const Matrix vectors = laplacian().eigenpairs(count, options.tol, options.random_state).vectors;
+  Clustering best = finish(cluster_directions(vectors.cast<float>(), options, monitor));
+  if (regularization == 0 && !has_uneven_degrees(graph)) {
+    // Directions favour clusters of like size. The random walk's eigenvectors set small ones apart.
+    const Vector scales = (graph.degrees().minCoeff() / graph.degrees().array()).sqrt();
+    const Matrix places = scales.asDiagonal() * vectors;
+    Clustering other = finish(cluster_rows((places / places.cwiseAbs().maxCoeff()).cast<float>(),
+                                           vectors.rowwise().squaredNorm(), options, monitor));
+    if (other.normalized_cut < kClearlyLess * best.normalized_cut &&
+        !has_dangling_cluster(other.labels, k))
+      best = std::move(other);
+  }
+  return best;
 }
 
 Clustering cluster_main_part(const Graph& graph, const ClusteringOptions& options,
@@ -97,7 +106,7 @@ Clustering cluster_main_part(const Graph& graph, const ClusteringOptions& option
   const bool uneven = has_uneven_degrees(graph);
   std::optional<Clustering> best;
   if (!uneven || graph.n_nodes() <= kSmallGraph || graph.components().count >= options.n_clusters ||
-      is_mesh_like(restrict_to(graph.weights(), local_order(graph, monitor), monitor).system)) {
+      is_mesh_like(graph, monitor)) {
     best = cluster_once(graph, options, 0, monitor);
     // Separate parts of some size are the clusters, however unequal.
     const bool separate = graph.components().count == options.n_clusters;
@@ -126,7 +135,10 @@ Clustering spectral_clustering(const Graph& graph, const ClusteringOptions& opti
     const MainPart part = main_part(graph, k, monitor);
     ClusteringOptions own = options;
     own.n_clusters = found = std::min(k, part.graph.n_nodes());
-    const Clustering inner = cluster_main_part(part.graph, own, monitor);
+    const bool firm = !options.regularization && options.method != ClusteringMethod::published &&
+                      has_faint_nodes(part.graph);
+    const Clustering inner =
+        cluster_main_part(firm ? with_firmer_edges(part.graph) : part.graph, own, monitor);
     for (Index place = 0; place < std::ssize(part.nodes); ++place)
       result.labels[part.nodes[place]] = inner.labels[place];
     result.method = inner.method;

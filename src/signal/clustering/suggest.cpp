@@ -4,6 +4,7 @@
 
 #include "signal/clustering/embedding.hpp"
 #include "signal/clustering/main_part.hpp"
+#include "signal/faint_edges.hpp"
 
 namespace graphmetry {
 namespace {
@@ -41,7 +42,8 @@ int suggest_n_clusters(const Graph& graph, std::uint64_t random_state, const Pro
   graph.require_positive("clustering");
   if (graph.components().count == graph.n_nodes()) return std::min(2, graph.n_nodes());
   Monitor monitor(progress);
-  const Graph part = main_part(graph, kListed, monitor).graph;
+  Graph part = main_part(graph, kListed, monitor).graph;
+  if (has_faint_nodes(part)) part = with_firmer_edges(part);
   const int n = part.n_nodes();
   const int components = part.components().count;
   if (n < 4 || components >= kListed) return std::max(2, components);

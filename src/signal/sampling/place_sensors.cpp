@@ -6,6 +6,7 @@
 
 #include "graphmetry/core/error.hpp"
 #include "signal/checks.hpp"
+#include "signal/faint_edges.hpp"
 #include "signal/sampling/sensor_field.hpp"
 #include "signal/spectrum/moments.hpp"
 
@@ -261,7 +262,9 @@ SensorPlacement place_sensors(const Graph& graph, int count, const PlacementOpti
   check_nodes(graph, options.forbidden, "forbidden");
   if (options.readings.size() > 0) check_signals(graph, options.readings);
   Monitor monitor(progress);
-  Placer placer(graph, count, options, monitor);
+  const bool firm = options.readings.size() == 0 && has_faint_nodes(graph);
+  const Graph model = firm ? with_firmer_edges(graph) : graph;
+  Placer placer(model, count, options, monitor);
   placer.add_greedily();
   if (options.exchanges) placer.exchange();
   return placer.finish();

@@ -25,6 +25,10 @@ constexpr Index kAmple = 5;
 constexpr double kUnseen = 1e-12;
 /// A fit whose expected error is below this part of the values' mean square is exact.
 constexpr double kExact = 1e-14;
+/// With fewer spare samples a fit cannot be checked, and may raise the noise's variance only so
+/// much.
+constexpr double kFewestSpare = 4;
+constexpr double kMostAmplification = 25;
 constexpr double kSearchTolerance = 1e-2;
 constexpr double kGammaRange = 1e6;
 
@@ -85,6 +89,7 @@ struct BandFit {
   Matrix coefficients;
   Index rank = 0;
   bool determined = true;
+  double amplification = 0;  ///< The mean variance of the fit, for noise of variance 1.
   double risk = kInfinity;
 };
 
@@ -114,7 +119,17 @@ BandFit fit_band(const Graph& graph, const Readings& readings, const Reconstruct
     fit.determined =
         fit.determined && (readings.unreached[node] || unseen[node] < 1e-6 / graph.n_nodes());
   }
-  fit.risk = readings.risk(residuals, static_cast<double>(readings.size() - fit.rank));
+  fit.amplification =
+      (inverse * inner_products(weighted, weighted, monitor)).cwiseProduct(inverse).sum() /
+      graph.n_nodes();
+  // Few samples may leave whole regions to be extrapolated, which no left-out sample shows.
+  const auto size = static_cast<double>(readings.size());
+  const double left = size - static_cast<double>(fit.rank);
+  fit.risk = readings.risk(residuals, left);
+  if (left > 0 && fit.risk > kExact)
+    fit.risk *= std::max(1.0, (1 + fit.amplification) * left / size);
+  if (left < kFewestSpare && fit.amplification > kMostAmplification && fit.risk > kExact)
+    fit.risk = kInfinity;
   return fit;
 }
 
@@ -122,11 +137,17 @@ BandFit fit_band(const Graph& graph, const Readings& readings, const Reconstruct
 /// for random probes that tell how far the fit follows its samples.
 class Validation {
  public:
-  Validation(const Readings& readings, const ReconstructOptions& options, Index entries,
+  Validation(const Graph& graph, const Readings& readings, const ReconstructOptions& options,
              Monitor& monitor)
       : readings_(readings), max_iter_(options.max_iter) {
     const Index size = readings.size();
     const Index given = readings.values.cols();
+    const Index entries = graph.weights().entries();
+    // Where constants cost nothing, an offset would only use up the search's coarse tolerance.
+    Matrix values = readings.values;
+    if (graph.options().laplacian != Laplacian::normalized && !graph.is_signed() &&
+        !options.response)
+      values.rowwise() -= readings.values.colwise().mean();
     // Few samples need more probes, and a small graph can afford them.
     const Index panels =
         std::clamp<Index>(std::min<Index>(400 / size, 20'000 / (1 + entries)), 0, 4);
@@ -134,8 +155,8 @@ class Validation {
     columns_.resize(size, 8 + 8 * panels);
     columns_.leftCols(signals_) =
         signals_ == given
-            ? readings.values
-            : Matrix(readings.values *
+            ? values
+            : Matrix(values *
                      random_signs<double>(given, 0, signals_, options.random_state, monitor) /
                      std::sqrt(signals_));
     columns_.rightCols(columns_.cols() - signals_) =
@@ -172,7 +193,7 @@ Choice choose_penalty(const Graph& graph, const Readings& readings,
       options.power || options.response || options.gamma || graph.weights().entries() > kLargeGraph;
   Choice best{options.power.value_or(1), options.gamma.value_or(0)};
   if (options.gamma && !needs_risk) return best;
-  const Validation validation(readings, options, graph.weights().entries(), monitor);
+  const Validation validation(graph, readings, options, monitor);
   monitor.begin("choosing the smoothing", 0);
   for (const int power : one ? std::vector{best.power} : std::vector{1, 2}) {
     PenalisedDecoder decoder(graph, readings, power, options.response, monitor);
@@ -227,10 +248,11 @@ Reconstruction reconstruct(const Graph& graph, std::span<const int> nodes,
       band &&
       (standard ||
        (graph.weights().entries() > kLargeGraph && readings.size() >= kAmple * *options.k) ||
-       band->rank == readings.size() || band->risk <= kExact * static_cast<double>(values.cols()));
+       (band->rank == readings.size() && band->amplification <= kMostAmplification) ||
+       band->risk <= kExact * static_cast<double>(values.cols()));
   const Choice choice =
       settled ? Choice{} : choose_penalty(graph, readings, options, band.has_value(), monitor);
-  if (settled || (band && band->risk <= choice.risk)) {
+  if (settled || (band && band->risk < choice.risk)) {
     multiply_tall(band->basis.vectors, band->coefficients, result.values, monitor);
     result.converged = band->basis.converged;
     result.decoder = Decoder::standard;

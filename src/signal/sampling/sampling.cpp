@@ -19,7 +19,8 @@ constexpr int kMostExactNodes = 1500;
 constexpr double kSlack = 0.25;
 constexpr Index kBatch = 64;
 
-/// Beyond the null space, whose part is known.
+/// Beyond the null space, whose part is known. Empty if no polynomial can tell the band from the
+/// rest.
 Vector estimate_squares(const Graph& graph, const NullSpace& null_space, int k,
                         const CoherenceOptions& options, Monitor& monitor) {
   const int n = graph.n_nodes();
@@ -30,6 +31,7 @@ Vector estimate_squares(const Graph& graph, const NullSpace& null_space, int k,
                           options.random_state, &null_space);
   const Matrix series =
       moments.resolve([&] { return moments.angle_at(k); }, kSlack, monitor).low_pass(10.0 * n / k);
+  if (moments.is_exhausted()) return {};
   Vector squares = Vector::Zero(n);
   for (Index first = 0; first < probes; first += kBatch) {
     Matrix signals = random_signs<double>(n, first, std::min(kBatch, probes - first),
@@ -59,14 +61,15 @@ Vector local_coherence(const Graph& graph, int k, const CoherenceOptions& option
   // No k of the components come before the others.
   if (k <= null_space.dimension()) return (squares * k / null_space.dimension()).cwiseSqrt();
   const bool cheap = k - null_space.dimension() <= kFewestProbes || n <= kMostExactNodes;
-  if (options.method == CoherenceMethod::exact ||
-      (options.method == CoherenceMethod::automatic && cheap)) {
-    return eigenpairs(graph, k, {.random_state = options.random_state}, progress)
-        .vectors.rowwise()
-        .norm();
+  if (options.method == CoherenceMethod::estimated ||
+      (options.method == CoherenceMethod::automatic && !cheap)) {
+    Monitor monitor(progress);
+    const Vector rest = estimate_squares(graph, null_space, k, options, monitor);
+    if (rest.size() > 0) return (squares + rest).cwiseSqrt();
   }
-  Monitor monitor(progress);
-  return (squares + estimate_squares(graph, null_space, k, options, monitor)).cwiseSqrt();
+  return eigenpairs(graph, k, {.random_state = options.random_state}, progress)
+      .vectors.rowwise()
+      .norm();
 }
 
 double coherence(const Vector& local, const Vector& distribution) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "core/blocks.hpp"
+#include "signal/graph_cache.hpp"
 
 namespace graphmetry {
 namespace {
@@ -104,6 +105,10 @@ double weak_link_ratio(const DominantSystem& system, Monitor& monitor) {
     }
   }
   return std::ldexp(1, worst);
+}
+
+bool is_mesh_like(const Graph& graph, Monitor& monitor) {
+  return is_mesh_like(restrict_to(graph.weights(), local_order(graph, monitor), monitor).system);
 }
 
 bool is_mesh_like(const DominantSystem& system) {

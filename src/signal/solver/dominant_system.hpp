@@ -4,6 +4,7 @@
 
 #include "graphmetry/core/linalg.hpp"
 #include "graphmetry/core/sparse.hpp"
+#include "graphmetry/signal/graph.hpp"
 
 namespace graphmetry {
 
@@ -34,5 +35,6 @@ struct Restriction {
 /// Whether neighbours are as close in number as in a mesh of two dimensions that is in its
 /// `locality_order`. Small separators then keep an exact factor small.
 [[nodiscard]] bool is_mesh_like(const DominantSystem& system);
+[[nodiscard]] bool is_mesh_like(const Graph& graph, Monitor& monitor);
 
 }  // namespace graphmetry

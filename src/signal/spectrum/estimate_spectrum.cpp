@@ -7,12 +7,14 @@
 #include "graphmetry/signal/eigenpairs.hpp"
 #include "graphmetry/signal/laplacian.hpp"
 #include "signal/checks.hpp"
+#include "signal/solver/dominant_system.hpp"
 #include "signal/spectrum/moments.hpp"
 
 namespace graphmetry {
 namespace {
 
 constexpr int kMostExactNodes = 500;
+constexpr int kFewEigenvalues = 32;
 constexpr double kSlack = 0.2;
 constexpr int kDensityOrder = 200;
 
@@ -68,9 +70,16 @@ double Spectrum::eigenvalue(int k, const Progress& progress) const {
   const std::lock_guard lock(state_->mutex);
   SpectralMoments& moments = state_->moments;
   Monitor monitor(progress);
+  const auto from_eigenvectors = [&] {
+    return eigenpairs(graph, k, {.tol = 1e-3}, progress).values[k - 1];
+  };
+  // The lowest of a mesh lie too close to 0 for a polynomial, but a solver finds them at once.
+  if (k - state_->null_space.dimension() <= kFewEigenvalues && is_mesh_like(graph, monitor))
+    return from_eigenvectors();
   // The count is halfway through its step there.
-  return moments.eigenvalue_at(
-      moments.resolve([&] { return moments.angle_at(k - 0.5); }, kSlack, monitor).angle);
+  const SoftEdge edge = moments.resolve([&] { return moments.angle_at(k - 0.5); }, kSlack, monitor);
+  return moments.is_exhausted() && edge.angle < 8 * edge.width ? from_eigenvectors()
+                                                               : moments.eigenvalue_at(edge.angle);
 }
 
 Vector Spectrum::density(const Vector& points, const Progress& progress) const {

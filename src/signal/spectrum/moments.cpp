@@ -13,7 +13,7 @@ namespace {
 using std::numbers::pi;
 
 constexpr int kFirstOrder = 100;
-constexpr int kMostOrder = 51'200;
+constexpr int kMostOrder = 12'800;
 /// Repeated eigenvalues are never resolved, so the blur need not be below this part of the angle.
 constexpr double kFinest = 1.0 / 100;
 /// Values in the probes that are held at once.
@@ -113,14 +113,15 @@ double SpectralMoments::angle_at(double k) const {
   return high;
 }
 
+bool SpectralMoments::is_exhausted() const { return order() >= kMostOrder; }
+
 SoftEdge SpectralMoments::resolve(const std::function<double()>& angle, double slack,
                                   Monitor& monitor) {
   for (extend_to(kFirstOrder, monitor);;) {
     const SoftEdge edge{angle(), width()};
     const double blurred = count(edge.angle + edge.width) - count(edge.angle - edge.width);
     const double allowed = 2 + slack * count(edge.angle);
-    if (blurred <= allowed || edge.width <= kFinest * edge.angle || order() >= kMostOrder)
-      return edge;
+    if (blurred <= allowed || edge.width <= kFinest * edge.angle || is_exhausted()) return edge;
     // Near 0 the blur holds eigenvalues in proportion to its width. Further up it is the edge of
     // the bulk that leaks, which a slightly narrower blur stops.
     const double most = edge.angle < 8 * edge.width ? 4 : 1.7;

@@ -52,6 +52,9 @@ class SpectralMoments {
   /// The angle at which the count is `k`.
   [[nodiscard]] double angle_at(double k) const;
 
+  /// Whether `resolve` gave up, as it must for eigenvalues far below a millionth of the largest.
+  [[nodiscard]] bool is_exhausted() const;
+
   /// Extends the moments until the blur around an angle, which may depend on them, holds at most
   /// two eigenvalues and the share `slack` of those below it.
   SoftEdge resolve(const std::function<double()>& angle, double slack, Monitor& monitor);
