@@ -1,16 +1,13 @@
 """Spectral clustering."""
 
-import subprocess
-import sys
 from collections.abc import Iterator
-from pathlib import Path
 
 import graphmetry as gm
 import networkx as nx
 import numpy as np
 import pandas as pd
 from graphmetry import SpectralClustering
-from harness import Context, Row, Runs, timed
+from harness import Context, Row, Runs, in_own_process, timed
 from signal_jobs import dblp, peer_on
 from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score
@@ -95,16 +92,12 @@ def blocks(context: Context) -> Iterator[Row]:
 
 
 def million_blocks(context: Context) -> Iterator[Row]:
-    script = f"""
-import resource, time
-from clustering_jobs import *
-graph, truth = block_model(np.full(200, 5000), 0.25, {context.seed})
-start = time.perf_counter()
-labels = SpectralClustering(200).fit_predict(graph)
-print(time.perf_counter() - start, adjusted_rand_score(truth, labels))
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9)"""
-    output = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parent)
-    seconds, index, memory = map(float, output.split())
+    seconds, index, memory = in_own_process(
+        "clustering_jobs",
+        f"graph, truth = block_model(np.full(200, 5000), 0.25, {context.seed})",
+        "SpectralClustering(200).fit_predict(graph)",
+        "adjusted_rand_score(truth, found)",
+    )
     yield Row(
         "Block model, 1,000,000 nodes, k = 200",
         seconds,

@@ -3,6 +3,7 @@
 import os
 import pickle
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -52,6 +53,21 @@ def timed_after_set_up(prepare: Callable[..., Callable[[], Any]], *arguments: An
     return Runs(runs.results, seconds, prepared.median)
 
 
+def in_own_process(module: str, prepare: str, call: str, quality: str) -> tuple[float, ...]:
+    """The seconds of `found = call`, its quality, and the peak gigabytes of the whole process."""
+    # Unlike getrusage, Linux's own figure does not start from the parent's.
+    script = f"""
+import re, time
+from {module} import *
+{prepare}
+start = time.perf_counter()
+found = {call}
+print(time.perf_counter() - start, {quality})
+print(int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) * 1024 / 1e9)"""
+    output = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parent)
+    return tuple(map(float, output.split()))
+
+
 @dataclass
 class Row:
     job: str
@@ -97,7 +113,7 @@ class Context:
         # These settings, where a machine has them, would slow the peers' NumPy down.
         slowing = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
         finished = subprocess.run(
-            [self.peers, Path(__file__).with_name(file), function],
+            [self.peers, "-Wignore", Path(__file__).with_name(file), function],
             input=pickle.dumps(list(calls)),
             stdout=subprocess.PIPE,
             env={name: value for name, value in os.environ.items() if name not in slowing},

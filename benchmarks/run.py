@@ -7,6 +7,7 @@ from pathlib import Path
 import clustering_jobs
 import file_jobs
 import inference_jobs
+import learning_jobs
 import matching_jobs
 import population_jobs
 import sampling_jobs
@@ -20,6 +21,7 @@ JOBS = (
     | signal_jobs.JOBS
     | sampling_jobs.JOBS
     | clustering_jobs.JOBS
+    | learning_jobs.JOBS
     | file_jobs.JOBS
 )
 

@@ -155,6 +155,8 @@ class Graphs {
 
 void bind_core(nb::module_& module);
 void bind_graphs(nb::module_& module);
+void bind_learn_kernels(nb::module_& module);
+void bind_learn_networks(nb::module_& module);
 void bind_match(nb::module_& module);
 void bind_population(nb::module_& module);
 void bind_population_inference(nb::module_& module);

@@ -31,4 +31,6 @@ NB_MODULE(_core, module) {
   graphmetry::bindings::bind_signal_solves(module);
   graphmetry::bindings::bind_signal_spectra(module);
   graphmetry::bindings::bind_signal_sampling(module);
+  graphmetry::bindings::bind_learn_kernels(module);
+  graphmetry::bindings::bind_learn_networks(module);
 }

@@ -7,13 +7,6 @@
 namespace graphmetry::bindings {
 namespace {
 
-template <class Array>
-auto copy_of(const Array& array) {
-  Buffer<std::remove_const_t<typename Array::Scalar>> values(array.size());
-  std::copy_n(array.data(), array.size(), values.begin());
-  return values;
-}
-
 /// In the order that SciPy takes them.
 auto from_sparse(SparseMatrix matrix) {
   return std::tuple(from_vector(std::move(matrix.values)), from_vector(std::move(matrix.columns)),

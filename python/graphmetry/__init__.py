@@ -14,9 +14,18 @@ _EXPORTS = {
         "ConvergenceWarning",
         "FrechetMean",
         "GeodesicPCA",
+        "GraphClassifier",
         "GraphKMeans",
         "GraphRegression",
+        "GraphRegressor",
+        "KernelClassifier",
+        "KernelClustering",
+        "KernelFeatures",
+        "KernelFilter",
+        "LearnedFeatures",
         "NearestMeanClassifier",
+        "NodeClassifier",
+        "NodeRegressor",
         "SpectralClustering",
     ],
     "files.graphs": ["read_graph"],
@@ -27,6 +36,7 @@ _EXPORTS = {
     "filtering": ["apply_filter", "atoms", "frame_bounds", "synthesize"],
     "fourier": ["Spectrum", "eigenpairs", "fourier_transform", "inverse_fourier_transform"],
     "graph": ["Graph"],
+    "kernels": ["condense"],
     "matching": [
         "QuadraticAssignment",
         "Geodesic",
@@ -88,6 +98,7 @@ if TYPE_CHECKING:
     from .filtering import *  # noqa: F403
     from .fourier import *  # noqa: F403
     from .graph import Graph as Graph
+    from .kernels import *  # noqa: F403
     from .matching import *  # noqa: F403
     from .neighbors import *  # noqa: F403
     from .population import Population as Population

@@ -124,6 +124,68 @@ def encode_labels(
     return [number[value] for value in values], levels
 
 
+def known_classes(labels: Any) -> tuple[list[Any], Any]:
+    """The distinct labels in order, and the number of each node's among them or NaN."""
+    if (
+        isinstance(labels, np.ndarray)
+        and labels.dtype.kind in "iuf"
+        and not np.ma.isMaskedArray(labels)
+    ):
+        known = (labels == labels) & (labels != -1)
+        distinct = np.unique(labels[known])
+        return distinct.tolist(), np.where(known, np.searchsorted(distinct, labels), np.nan)
+    listed = plain_list(labels.tolist() if hasattr(labels, "tolist") else labels, "labels")
+    # In an array of text, NumPy has turned -1 and NaN into text too.
+    given = {label for label in listed if not is_missing(label) and label not in (-1, "-1", "nan")}
+    classes = sorted(given, key=lambda label: (isinstance(label, str), label))
+    number = {label: k for k, label in enumerate(classes)}
+    return classes, np.array([number.get(label, np.nan) for label in listed], dtype=float)
+
+
+def several_classes(labels: Any, fewest: int = 2) -> tuple[list[Any], Any]:
+    """`known_classes` of a list or single column, to learn from."""
+    if getattr(labels, "shape", ())[1:] == (1,):
+        labels = labels.iloc[:, 0] if is_table(labels) else labels[:, 0]
+    if (
+        isinstance(labels, str | Mapping)
+        or not np.iterable(labels)
+        or getattr(labels, "ndim", 1) != 1
+    ):
+        raise ValueError(f"the labels must be a list with one for each row; got {labels!r:.60}")
+    classes, numbers = known_classes(labels)
+    if len(classes) < fewest:
+        raise ValueError(
+            f"the known labels are of {'one class' if classes else 'no class'}, which is too few; "
+            "-1 means unknown"
+        )
+    if fraction := [c for c in classes if isinstance(c, float) and not c.is_integer()]:
+        raise ValueError(f"the labels are continuous, as {fraction[0]} is, and so are no classes")
+    return classes, numbers
+
+
+def class_array(classes: Sequence[Any]) -> Any:
+    plain = all(type(label) in (int, float) and abs(label) < 2**63 for label in classes)
+    if plain or all(type(label) is bool for label in classes):
+        return np.array(classes)
+    return np.fromiter(classes, dtype=object)
+
+
+def or_unknown(classes: Any, codes: Any) -> Any:
+    """The class of each code. That of -1 is -1 if the classes are numbers, and otherwise None."""
+    if codes.min(initial=0) >= 0:
+        return classes[codes]
+    numbers = all(type(label) in (int, float) for label in classes.tolist())
+    return np.append(classes, np.array([-1 if numbers else None]))[codes]
+
+
+def in_rows_of(points: Any, values: Any) -> Any:
+    """Values of points. Two tables that hold the same rows in different orders go by their index."""
+    if not is_table(points) or not is_table(values) or points.index.equals(values.index):
+        return values
+    same = values.index.is_unique and set(values.index) == set(points.index)
+    return values.loc[points.index] if same else values
+
+
 def take_rows(table: Any, rows: Sequence[int]) -> Any:
     if isinstance(table, Mapping):
         return {name: take_rows(column, rows) for name, column in table.items()}

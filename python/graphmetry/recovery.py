@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _core
 from ._arrays import as_floats, is_a
-from ._labels import is_missing, is_table, plain_list
+from ._labels import class_array, is_table, known_classes, or_unknown
 from ._options import Seed, fill, real, warn_unless
 from ._progress import Progress, reporting
 from ._signals import Signals, series_of
@@ -124,24 +124,6 @@ class SpreadLabels:
     classes: list[Hashable]
 
 
-def _classes_of(labels: Any) -> tuple[list[Any], Any]:
-    """The distinct labels in order, and the number of each node's among them or NaN."""
-    if (
-        isinstance(labels, np.ndarray)
-        and labels.dtype.kind in "iuf"
-        and not np.ma.isMaskedArray(labels)
-    ):
-        known = (labels == labels) & (labels != -1)
-        distinct = np.unique(labels[known])
-        return distinct.tolist(), np.where(known, np.searchsorted(distinct, labels), np.nan)
-    listed = plain_list(labels.tolist() if hasattr(labels, "tolist") else labels, "labels")
-    # In an array of text, NumPy has turned -1 and NaN into text too.
-    given = {label for label in listed if not is_missing(label) and label not in (-1, "-1", "nan")}
-    classes = sorted(given, key=lambda label: (isinstance(label, str), label))
-    number = {label: k for k, label in enumerate(classes)}
-    return classes, np.array([number.get(label, np.nan) for label in listed], dtype=float)
-
-
 def spread_labels(
     graph: Graph,
     labels: Any,
@@ -159,7 +141,7 @@ def spread_labels(
     labels = series_of(labels) if isinstance(labels, Mapping) else labels
     if getattr(labels, "ndim", 1) != 1:
         raise ValueError(f"there must be one label for each node; got the shape {labels.shape}")
-    classes, numbers = _classes_of(labels)
+    classes, numbers = known_classes(labels)
     given = Signals(
         graph, type(labels)(numbers, labels.index) if is_table(labels) else numbers, "the labels"
     )
@@ -168,13 +150,8 @@ def spread_labels(
     with reporting(progress) as report:
         found, probabilities, converged = _core.spread_labels(graph._core, codes, options, report)
     warn_unless(converged, "spread_labels")
-    if all(type(label) in (int, float) for label in classes):
-        names = np.array([*classes, -1], dtype=object if max(map(abs, classes)) >= 2**63 else None)
-    else:
-        names = np.fromiter([*classes, None], dtype=object)
-    return SpreadLabels(
-        given.labelled(names[found]), given.labelled(probabilities, classes), classes
-    )
+    names = or_unknown(class_array(classes), found)
+    return SpreadLabels(given.labelled(names), given.labelled(probabilities, classes), classes)
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,8 @@ constexpr int kMostRounds = 100;
 constexpr double kSettled = 1e-4;
 
 /// Greedy k-means++: of a few points drawn by their squared distance, the one that helps most.
-FloatMatrix seed(const ConstFloatMatrixRef& points, Index count, Random random, Monitor& monitor) {
-  const auto trials = static_cast<Index>(2 + std::log(static_cast<double>(count)));
+FloatMatrix seed(const ConstFloatMatrixRef& points, Index count, Index trials, Random random,
+                 Monitor& monitor) {
   const Eigen::RowVectorXf norms = points.rowwise().squaredNorm();
   Eigen::RowVectorXf nearest = Eigen::RowVectorXf::Constant(points.rows(), 1e6F);
   FloatMatrix centres(count, points.cols());
@@ -132,6 +132,20 @@ Assignment nearest_rows(const ConstFloatMatrixRef& points, const FloatMatrix& ce
   return found;
 }
 
+int affordable_starts(const ConstFloatMatrixRef& points, int clusters, int wanted) {
+  // Products of a point with a centre that all starts together may take in a round.
+  constexpr Index kWork = 30'000'000;
+  return static_cast<int>(std::min<Index>(wanted, 1 + kWork / (points.size() * clusters)));
+}
+
+FloatMatrix spread_centres(const ConstFloatMatrixRef& points, Index count, int rounds,
+                           Random random, Monitor& monitor) {
+  const SerialBlas serial;
+  Clusters clusters{seed(points, count, 2, random, monitor)};
+  iterate(points, clusters, rounds, monitor);
+  return clusters.centres;
+}
+
 FloatMatrix kmeans(const ConstFloatMatrixRef& points, int clusters, int starts, Random random,
                    Monitor& monitor) {
   std::vector<Clusters> found(starts);
@@ -140,8 +154,9 @@ FloatMatrix kmeans(const ConstFloatMatrixRef& points, int clusters, int starts, 
     // Every other start is plain k-means++, for a wider choice where clusters overlap.
     const Index spare = start % 2 == 0 ? 2 + clusters / 3 : 0;
     Clusters& own = found[start];
+    const Index count = std::min(points.rows(), clusters + spare);
     own.centres =
-        seed(points, std::min(points.rows(), clusters + spare), random.stream(start), monitor);
+        seed(points, count, static_cast<Index>(2 + std::log(count)), random.stream(start), monitor);
     iterate(points, own, kRoundsBeforeMerging, monitor);
     if (own.centres.rows() > clusters) merge_down(own, clusters, monitor);
     iterate(points, own, kMostRounds, monitor);

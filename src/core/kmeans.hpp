@@ -15,6 +15,13 @@ namespace graphmetry {
 [[nodiscard]] FloatMatrix kmeans(const ConstFloatMatrixRef& points, int clusters, int starts,
                                  Random random, Monitor& monitor);
 
+/// At most `wanted`, and fewer for a large problem.
+[[nodiscard]] int affordable_starts(const ConstFloatMatrixRef& points, int clusters, int wanted);
+
+/// Centres that cover the points: k-means++ and only a few rounds.
+[[nodiscard]] FloatMatrix spread_centres(const ConstFloatMatrixRef& points, Index count, int rounds,
+                                         Random random, Monitor& monitor);
+
 struct Assignment {
   std::vector<int> labels;
   Eigen::VectorXf squared_distances;

@@ -83,6 +83,12 @@ void add_transposed_product(const ConstMatrixRef& left, const ConstMatrixRef& ri
   }
 }
 
+void add_upper_gram(const ConstMatrixRef& tall, MatrixRef out) {
+  const SerialBlas serial;
+  cblas_dsyrk(CblasRowMajor, CblasUpper, CblasTrans, size(tall.cols()), size(tall.rows()), 1,
+              tall.data(), size(tall.outerStride()), 1, out.data(), size(out.outerStride()));
+}
+
 void multiply_by_transposed(const ConstMatrixRef& left, const ConstMatrixRef& right,
                             MatrixRef out) {
   if (right.rows() <= kThin || left.rows() == 1) {
@@ -130,11 +136,9 @@ Matrix inner_products(const ConstMatrixRef& left, const ConstMatrixRef& right, M
 }
 
 Matrix gram_matrix(const ConstMatrixRef& tall, Monitor& monitor) {
-  const Matrix upper = sum_over_rows(
-      tall, tall, monitor, [](const ConstMatrixRef& rows, const ConstMatrixRef&, MatrixRef sum) {
-        cblas_dsyrk(CblasRowMajor, CblasUpper, CblasTrans, size(rows.cols()), size(rows.rows()), 1,
-                    rows.data(), size(rows.outerStride()), 1, sum.data(), size(sum.outerStride()));
-      });
+  const Matrix upper = sum_over_rows(tall, tall, monitor,
+                                     [](const ConstMatrixRef& rows, const ConstMatrixRef&,
+                                        const MatrixRef& sum) { add_upper_gram(rows, sum); });
   return upper.selfadjointView<Eigen::Upper>();
 }
 

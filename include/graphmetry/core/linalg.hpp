@@ -30,6 +30,9 @@ void multiply(const ConstMatrixRef& left, const ConstMatrixRef& right, MatrixRef
 /// `out += transpose(left) * right`, on the calling thread alone.
 void add_transposed_product(const ConstMatrixRef& left, const ConstMatrixRef& right, MatrixRef out);
 
+/// The upper triangle of `out += transpose(tall) * tall`, on the calling thread alone.
+void add_upper_gram(const ConstMatrixRef& tall, MatrixRef out);
+
 /// `out = left * transpose(right)`, on the calling thread alone.
 void multiply_by_transposed(const ConstMatrixRef& left, const ConstMatrixRef& right, MatrixRef out);
 void multiply_by_transposed(const ConstFloatMatrixRef& left, const ConstFloatMatrixRef& right,

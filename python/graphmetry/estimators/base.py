@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .. import _core, _fits
 from .._arrays import Floats
+from .._labels import encode_labels
 from .._options import fill, matching_of, warn_if_still_falling
 from .._sample import Sample
 
@@ -59,6 +60,12 @@ class AlignedEstimator(Estimator):
 
     def _matching(self) -> _core.MatchOptions:
         return fill(_core.MatchOptions(), **matching_of(vars(self)))
+
+
+def share_right(predicted: Any, sample: Sample, labels: Any, sample_weight: Any) -> float:
+    codes, levels = encode_labels(labels, sample.names, len(sample), "labels")
+    pairs = zip(predicted, codes, strict=True)
+    return mean_square([float(got == levels[k]) for got, k in pairs], sample, sample_weight)
 
 
 def mean_square(distances: Sequence[float] | Floats, sample: Sample, sample_weight: Any) -> float:

@@ -12,11 +12,10 @@ from sklearn.exceptions import ConvergenceWarning
 
 from .. import _core, _fits
 from .._arrays import Floats, Integers
-from .._labels import encode_labels
 from .._options import FIT, MATCH, Seed
 from .._progress import Progress
 from .._sample import Sample, sample_of, together_to_core
-from .base import AlignedEstimator, mean_square
+from .base import AlignedEstimator, mean_square, share_right
 
 _DEFAULT = _core.GraphKMeansOptions()
 
@@ -178,9 +177,7 @@ class NearestMeanClassifier(ClassifierMixin, _NearestCenter):
     ) -> float:
         """The share of the graphs that get their own label."""
         sample = sample_of(graphs, roles=roles)
-        codes, levels = encode_labels(labels, sample.names, len(sample), "labels")
-        pairs = zip(self.predict(sample), codes, strict=True)
-        return mean_square([float(got == levels[k]) for got, k in pairs], sample, sample_weight)
+        return share_right(self.predict(sample), sample, labels, sample_weight)
 
     def _centers(self) -> Sample:
         fit: _fits.ClassesFit = self._fit()

@@ -20,8 +20,6 @@ constexpr int kMostRounds = 60;
 /// Points that k-means sees, for each cluster and at least.
 constexpr Index kPointsPerCluster = 100;
 constexpr Index kFewestPoints = 10'000;
-/// Products of a point with a centre that all starts together may take in a round.
-constexpr double kStartsWork = 3e7;
 
 /// D + ground - W.
 SparseMatrix grounded_laplacian(const Graph& graph, double ground, Monitor& monitor) {
@@ -124,10 +122,9 @@ std::vector<int> cluster_rows(const FloatMatrix& rows, const Vector& squares,
     const Vector chances = squares.array() + squares.mean() + 1e-60;
     sample = rows(sample_nodes(chances, count, false, options.random_state), Eigen::all);
   }
-  const double affordable = 1 + kStartsWork / static_cast<double>(count * k * rows.cols());
   monitor.begin("finding the clusters", 0);
-  const FloatMatrix centres = kmeans(count < rows.rows() ? sample : rows, k,
-                                     static_cast<int>(std::min<double>(options.n_init, affordable)),
+  const FloatMatrix& seen = count < rows.rows() ? sample : rows;
+  const FloatMatrix centres = kmeans(seen, k, affordable_starts(seen, k, options.n_init),
                                      Random(options.random_state), monitor);
   return nearest_rows(rows, centres, monitor).labels;
 }

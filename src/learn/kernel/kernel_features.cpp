@@ -1,0 +1,117 @@
+#include "graphmetry/learn/kernel_features.hpp"
+
+#include <cmath>
+
+#include "core/kmeans.hpp"
+#include "core/median.hpp"
+#include "graphmetry/core/error.hpp"
+#include "graphmetry/core/sparse.hpp"
+#include "learn/kernel/bandwidth.hpp"
+#include "learn/kernel/basis.hpp"
+#include "learn/kernel/frequencies.hpp"
+#include "learn/kernel/sample.hpp"
+#include "signal/checks.hpp"
+
+namespace graphmetry {
+namespace {
+
+constexpr double kLandmarkShare = 0.02;
+constexpr double kFourierShare = 0.15;
+constexpr Index kPointsPerLandmark = 16;
+constexpr Index kFewestSampled = 1024;
+constexpr int kLandmarkRounds = 5;
+/// Directions of the landmarks' kernel below this part of the largest would magnify rounding.
+constexpr double kLeastEigenvalue = 1e-7;
+
+void validate(const ConstMatrixRef& points, const KernelOptions& options) {
+  require(points.rows() > 0 && points.cols() > 0, "there must be points with coordinates; got ",
+          points.rows(), " x ", points.cols());
+  require(points.rows() <= kMaxSparseSize, "there may be at most ", kMaxSparseSize, " points");
+  require(options.n_features >= 1 && options.n_features <= kMaxKernelFeatures,
+          "n_features must be from 1 to ", kMaxKernelFeatures, "; got ", options.n_features);
+  if (options.bandwidth) check_positive(*options.bandwidth, "bandwidth");
+  const bool fourier = options.sketch == Sketch::fourier;
+  require(!fourier || options.n_features % 2 == 0,
+          "Fourier features come in pairs, so n_features must be even; got ", options.n_features);
+  require(
+      options.kernel != Kernel::local || (!fourier && !options.bandwidth),
+      R"(the kernel "local" has no bandwidth and no Fourier features; choose "gaussian" or "laplacian")");
+  check_points(points);
+}
+
+Matrix whitening(const KernelBasis& basis, Monitor& monitor) {
+  KernelBasis plain = basis;
+  plain.centre.setZero();
+  plain.bandwidth = 1;
+  const Eigenpairs pairs = symmetric_eigenpairs(
+      kernel_features({plain}, basis.anchors.transpose(), monitor.for_inner_call()));
+  const Index rank = (pairs.values.array() > kLeastEigenvalue * pairs.values.maxCoeff()).count();
+  return pairs.vectors.rightCols(rank) *
+         pairs.values.tail(rank).cwiseSqrt().cwiseInverse().asDiagonal();
+}
+
+}  // namespace
+
+FeatureMap fit_feature_map(const ConstMatrixRef& points, const KernelOptions& options,
+                           const Progress& progress) {
+  validate(points, options);
+  Monitor monitor(progress);
+  const Random random(options.random_state);
+  const bool fourier = options.sketch == Sketch::fourier;
+  const bool local = options.kernel == Kernel::local;
+  // The local kernel links two landmarks only through a point between them.
+  const Index count =
+      std::min<Index>(options.n_features, local ? (points.rows() + 1) / 2 : points.rows());
+  Matrix sample = sample_points(
+      points, std::max(kFewestSampled, fourier ? 0 : kPointsPerLandmark * count), random.stream(0));
+
+  KernelBasis basis{options.kernel, options.sketch, 1, Vector(points.cols()), {}, {}};
+  for (Index c = 0; c < points.cols(); ++c)
+    basis.centre[c] = median({sample.col(c).begin(), sample.col(c).end()});
+  sample.rowwise() -= basis.centre.transpose();
+  const double extent = sample.cwiseAbs().maxCoeff();
+  require(std::isfinite(extent), "the points are too far apart to subtract; rescale them");
+  const double unit = extent > 0 ? extent : 1;
+  sample /= unit;
+  if (local || options.bandwidth) {
+    basis.bandwidth = options.bandwidth.value_or(unit);
+  } else {
+    basis.bandwidth = unit * bandwidth_holding(fourier ? kFourierShare : kLandmarkShare, sample,
+                                               points.rows(), options.kernel, monitor);
+  }
+  if (fourier) {
+    basis.anchors = draw_frequencies(options.kernel, points.cols(), options.n_features / 2,
+                                     random.stream(1), monitor);
+    return {basis};
+  }
+
+  require(extent < 1e100 * basis.bandwidth, "the bandwidth ", basis.bandwidth,
+          " is too small for points that lie ", extent, " apart");
+  if (count < sample.rows())
+    sample = spread_centres(sample.cast<float>(), count, kLandmarkRounds, random.stream(1), monitor)
+                 .cast<double>();
+  basis.anchors = sample.transpose() * (unit / basis.bandwidth);
+  if (!local) return {basis, whitening(basis, monitor)};
+  basis.scales.setOnes(count);
+  const Eigen::ArrayXd loads = basis_sums(basis, points, monitor);
+  basis.scales = (loads > 0).select(loads.rsqrt(), 0);
+  return {basis};
+}
+
+Matrix kernel_features(const FeatureMap& map, const ConstMatrixRef& points,
+                       const Progress& progress) {
+  Monitor monitor(progress);
+  const bool mixed = map.mixing.size() > 0;
+  Matrix features = large_matrix(points.rows(), mixed ? map.mixing.cols() : map.basis.size());
+  const auto keep = [&](Index first, const MatrixRef& values) {
+    features.middleRows(first, values.rows()) = values;
+  };
+  if (mixed) {
+    for_combinations(map.basis, map.mixing, points, monitor, keep);
+  } else {
+    for_basis_blocks(map.basis, points, monitor, keep);
+  }
+  return features;
+}
+
+}  // namespace graphmetry
