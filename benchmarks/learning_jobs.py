@@ -123,29 +123,27 @@ def molecules_and_letters(context: Context) -> Iterator[Row]:
             folds,
         )
         truth = np.concatenate([labels[held] for _, held in folds])
-        for kind in ("the same layers", "GINE"):
-            theirs = _peer(
-                context,
-                "graph_network",
-                kind,
-                graphs.edges,
-                graphs.node_attributes,
-                labels,
-                folds,
-                model.get_params(),
-            )
-            own, other = (
-                f"{np.mean(np.concatenate(found) == truth):.1%}"
-                for found in (ours.results, theirs.results[0])
-            )
-            yield Row(
-                f"{name}, message passing, a fold of {splits}",
-                ours.median,
-                own,
-                f"{PEER}, {kind}",
-                theirs.median / splits,
-                other,
-            )
+        theirs = _peer(
+            context,
+            "graph_network",
+            graphs.edges,
+            graphs.node_attributes,
+            labels,
+            folds,
+            model.get_params(),
+        )
+        own, other = (
+            f"{np.mean(np.concatenate(found) == truth):.1%}"
+            for found in (ours.results, theirs.results[0])
+        )
+        yield Row(
+            f"{name}, message passing, a fold of {splits}",
+            ours.median,
+            own,
+            PEER,
+            theirs.median / splits,
+            other,
+        )
 
 
 def cloud(count: int, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

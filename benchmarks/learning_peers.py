@@ -1,4 +1,4 @@
-"""PyTorch Geometric's and scikit-learn's side of the learning jobs. Each returns the call to time."""
+"""PyTorch Geometric's and scikit-learn's side of the jobs. Each returns the call to time."""
 
 import itertools
 import pickle
@@ -18,7 +18,7 @@ from torch import nn
 from torch.nn import functional
 from torch_geometric.data import Data
 from torch_geometric.loader import DataLoader
-from torch_geometric.nn import ChebConv, GCNConv, GINEConv, MessagePassing, global_add_pool
+from torch_geometric.nn import ChebConv, GCNConv, MessagePassing, global_add_pool
 from torch_geometric.utils import to_torch_csr_tensor
 
 Call = Callable[[], Any]
@@ -62,7 +62,7 @@ def node_network(
             for sizes in ((x.shape[1], hidden), (hidden, int(labels.max()) + 1))
         )
         groups = [
-            {"params": first.parameters(), "weight_decay": 5e-4},
+            {"params": first.parameters(), "weight_decay": settings["weight_decay"]},
             {"params": last.parameters()},
         ]
         optimizer = torch.optim.Adam(groups, 0.01, fused=True)
@@ -103,15 +103,12 @@ class _Messages(MessagePassing):
 
 
 class _GraphNetwork(nn.Module):
-    def __init__(self, kind: str, sample: Data, settings: dict[str, Any], classes: int) -> None:
+    def __init__(self, sample: Data, settings: dict[str, Any], classes: int) -> None:
         super().__init__()
         hidden, self.drop = settings["hidden"], nn.Dropout(settings["dropout"])
         edge_dim = sample.edge_attr.shape[1]
         self.layers = nn.ModuleList(
-            GINEConv(nn.Sequential(nn.Linear(a, b), nn.ReLU(), nn.Linear(b, b)), edge_dim=edge_dim)
-            if kind == "GINE"
-            else _Messages(a, b, edge_dim)
-            for a, b in itertools.pairwise([sample.x.shape[1], *hidden])
+            _Messages(a, b, edge_dim) for a, b in itertools.pairwise([sample.x.shape[1], *hidden])
         )
         self.head = nn.Sequential(
             nn.Linear(hidden[-1], hidden[-1]), nn.ReLU(), self.drop, nn.Linear(hidden[-1], classes)
@@ -125,7 +122,6 @@ class _GraphNetwork(nn.Module):
 
 
 def graph_network(
-    kind: str,
     edges: list[np.ndarray],
     attributes: list[np.ndarray],
     labels: np.ndarray,
@@ -143,7 +139,7 @@ def graph_network(
 
     def train(rows: np.ndarray, held: np.ndarray) -> np.ndarray:
         torch.manual_seed(settings["random_state"])
-        model = _GraphNetwork(kind, graphs[0], settings, labels.max() + 1)
+        model = _GraphNetwork(graphs[0], settings, labels.max() + 1)
         batches = list(DataLoader([graphs[k] for k in rows], settings["batch_size"], shuffle=True))
         optimizer = torch.optim.Adam(model.parameters(), settings["learning_rate"], fused=True)
         schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, settings["max_epochs"])

@@ -179,7 +179,7 @@ def or_unknown(classes: Any, codes: Any) -> Any:
 
 
 def in_rows_of(points: Any, values: Any) -> Any:
-    """Values of points. Two tables that hold the same rows in different orders go by their index."""
+    """Two tables that hold the same points in different orders go by their index."""
     if not is_table(points) or not is_table(values) or points.index.equals(values.index):
         return values
     same = values.index.is_unique and set(values.index) == set(points.index)

@@ -18,6 +18,10 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
         ("cryptocurrencies", "crypto_prices/close.csv", "39 networks"),
         ("letters", "Letter-low", "names 8"),
         ("mice", "mice", "p = 0.0001"),
+        ("citations", "cora", "gcn: 8"),
+        ("molecules", "MUTAG", "% of 188 held-out"),
+        ("spiral", None, "5 of 5 rounds: 0.0"),
+        ("moons", None, "100% of the points"),
     ],
 )
 def test_example(data, tmp_path, monkeypatch, capsys, name, path, finding):

@@ -172,6 +172,17 @@ def test_files_of_format_1():
     assert model["validation"].loss == pytest.approx(2 * (4 / 3) ** 2 * 5)
     assert list(model["communities"].labels_) == [0, 0, 1, 1]
     assert list(model["sensors"].nodes) == [1]
+    pairs, line = np.kron(np.eye(2), edge), [[0], [1], [2], [10], [11], [12]]
+    assert list(model["node_classifier"].predict(pairs, [0, 0, 1, 1])) == list("aabb")
+    assert_allclose(model["node_regressor"].predict(pairs, [0, 0, 1, 1]), [2, 2, 6, 6], atol=0.01)
+    assert list(model["graph_classifier"].predict([edge, 5 * edge])) == ["low", "high"]
+    assert_allclose(model["graph_regressor"].predict([edge, 5 * edge]), [1, 5], atol=0.05)
+    assert_allclose(abs(model["learned_features"].transform(line)), 1, atol=0.3)
+    features = model["kernel_features"].transform(line)
+    assert features[0] @ features[1] == pytest.approx(np.exp(-0.5), abs=1e-6)
+    assert_allclose(model["kernel_filter"].predict([[1], [11]]), [3, 7], atol=1e-6)
+    assert list(model["kernel_clusters"].predict([[1], [11]])) == [0, 1]
+    assert list(model["kernel_classifier"].predict([[1], [11]])) == ["a", "b"]
     assert model["match"].distance == pytest.approx(8**0.5)
     assert model["graph"].effective_resistance("a", "c") == pytest.approx(1)
     assert_allclose(model["pyramid"].synthesize(model["coefficients"]), [1, 2, 4])

@@ -49,8 +49,10 @@ struct NetworkOptions {
   /// weights overfit at once, and otherwise 0.2. A trained network's options hold what was used.
   std::optional<double> dropout = {};
   double learning_rate = 0.01;
-  bool anneal = false;         ///< Whether the rate falls to 0 along half a cosine.
-  double weight_decay = 5e-4;  ///< Of the first layer's weights.
+  bool anneal = false;  ///< Whether the rate falls to 0 along half a cosine.
+  /// Of the first layer's weights. By default it is 0.1 over the number of targets, as a fixed
+  /// prior would be, but at most 5e-4.
+  std::optional<double> weight_decay = {};
   int max_epochs = 200;
   int batch_size = 32;  ///< Graphs in a step. All nodes of one graph go together.
   /// The share of the known targets that only serves to stop early, unless the targets name those.

@@ -7,8 +7,9 @@
 namespace graphmetry {
 
 struct SpreadLabelsOptions : SolveOptions {
-  /// The share of a node's score that comes from its neighbours; between 0 and 1.
-  double alpha = 0.99;
+  /// The share of a node's score that comes from its neighbours; between 0 and 1. Nearer 1, the
+  /// commonest class swamps the others.
+  double alpha = 0.9;
 };
 
 struct SpreadLabelsResult {

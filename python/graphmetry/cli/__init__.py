@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import click
 
-from . import demo, inference, matching, population, predict, signals, structure
+from . import classify, demo, inference, matching, population, predict, signals, structure
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -15,7 +15,7 @@ def graphmetry() -> None:
     """Statistics for populations of graphs, and for signals on a graph."""
 
 
-for module in (demo, population, inference, predict, matching, signals, structure):
+for module in (demo, population, inference, predict, matching, signals, structure, classify):
     for verb in module.VERBS:
         graphmetry.add_command(verb)
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..files import headings
 from ..files.reading import folded, listed
 from .verb import FILE, together
 
@@ -65,6 +66,19 @@ def named_columns(population: Population, wanted: Sequence[str], option: str) ->
 
 def named_column(population: Population, wanted: str | None, option: str) -> Any:
     return next(iter(named_columns(population, [wanted] if wanted else [], option).values()), None)
+
+
+def class_column(population: Population, wanted: str | None, notes: list[str]) -> list[Any]:
+    """None where a graph has no class. Without a name it is the only covariate, or a usual one."""
+    from .._labels import plain_list
+
+    columns = _all(population)
+    usual = [name for name in columns if folded(name) in headings.CLASS or len(columns) == 1]
+    if wanted is None and len(usual) != 1:
+        raise click.UsageError(f"choose the classes with --label, from {listed(columns)}")
+    name = usual[0] if wanted is None else _named(wanted, list(columns), "--label")
+    notes.append(f"classes: {name!r}")
+    return [None if value != value else value for value in plain_list(columns[name], name)]
 
 
 def chosen_covariates(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..files.reading import Source, counted, listed
+from .classify import features_option
 from .columns import covariates_option, named_columns
 from .file_options import population_options
 from .verb import FILE, take, verb
@@ -29,6 +30,7 @@ _DRAWN = 4
     help="Instead of DATA, a covariate's values: goals=0,1,2. May be repeated.",
 )
 @covariates_option
+@features_option
 @population_options
 def predict(
     model: Source,
@@ -42,15 +44,23 @@ def predict(
     MODEL is a model.gm. For a regression, DATA is a table of covariates. For the others it is
     graphs: to lay over a mean, to score on components, to hold against a prediction set, or to
     give to a cluster or class. Their weights are transformed as those of the model's graphs were.
+    A network on nodes takes one graph and its --features, and a kernel model takes points.
     """
     from ..estimators import ConformalSet, FrechetMean, GeodesicPCA, GraphRegression
     from ..files.models import load
     from .conformal_reports import held_report
-    from .inputs import Inputs
+    from .learning_inputs import LearningInputs
+    from .predict_learned import is_learned, learned_report
 
     fitted = load(model.path)
     options = getattr(fitted, "reading_", {}) | options
-    inputs = Inputs(options)
+    inputs = LearningInputs(options)
+    if is_learned(fitted):
+        if data is None or at:
+            raise click.UsageError("give DATA")
+        return learned_report(fitted, data, inputs, options).having_read(inputs.notes)
+    if "features" in options:
+        raise click.UsageError("--features is for a network on nodes")
     if not hasattr(fitted, "predict") and not isinstance(
         fitted, ConformalSet | FrechetMean | GeodesicPCA
     ):

@@ -50,10 +50,10 @@ class _OnKernel(Estimator):
         if not reset:
             check_is_fitted(self)
         on_a_line = reset or self.n_features_in_ == 1
-        if on_a_line and not is_sparse(points) and np.ndim(points) == 1:
-            points = as_floats(points, "points")[:, None]
-        if np.ma.isMaskedArray(points):
+        if np.ma.isMaskedArray(points) or not hasattr(points, "ndim"):
             points = as_floats(points, "points")
+        if on_a_line and points.ndim == 1 and not is_sparse(points):
+            points = as_floats(points, "points")[:, None]
         checked: Floats = validate_data(self, points, reset=reset, dtype=np.float64, order="C")
         return checked
 
@@ -112,8 +112,8 @@ class KernelFilter(RegressorMixin, _OnKernel):
         One of `gm.filters`, a function, or a list of them.
     operator
         Whose eigenvalues it takes, with the kernel matrix K and its row sums d. "random_walk" is
-        I - K / d and "normalized" its symmetric form, both from 0 to 1. "kernel" is K, and "integral"
-        K over the number of points.
+        I - K / d and "normalized" its symmetric form, both from 0 to 1. "kernel" is K, and
+        "integral" K over the number of points.
 
     Attributes
     ----------
@@ -150,8 +150,8 @@ class KernelFilter(RegressorMixin, _OnKernel):
     def predict(self, X: Any, signal: Any = None) -> Floats:
         """At any points. A filter passes some of a point's own value, which `signal` gives.
 
-        Without it the kernel's average of the training values stands in, and a point that is too far
-        from all of those gets NaN.
+        Without it the kernel's average of the training values stands in, and a point that is too
+        far from all of those gets NaN.
         """
         points = self._points(X)
         own = np.empty((0, 0)) if signal is None else _as_columns(_signals(X, signal))
@@ -230,6 +230,6 @@ class KernelClassifier(ClassifierMixin, _OnKernel):
         return self._fit().predict(self._points(X))
 
     def predict_proba(self, X: Any) -> Floats:
-        """The classes' positive scores as shares of their sum. They rank, but are not calibrated."""
+        """The positive scores as shares of their sum. They rank, but are not calibrated."""
         shares: Floats = self._fit().shares(self._points(X))
         return shares

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass, fields
+from dataclasses import KW_ONLY, dataclass, field, fields
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
@@ -37,7 +37,7 @@ class _Network(Estimator):
     dropout: float | None = _NODES.dropout
     learning_rate: float = _NODES.learning_rate
     anneal: bool = _NODES.anneal
-    weight_decay: float = _NODES.weight_decay
+    weight_decay: float | None = _NODES.weight_decay
     max_epochs: int = _NODES.max_epochs
     validation_fraction: float = _NODES.validation_fraction
     patience: int = _NODES.patience
@@ -66,12 +66,12 @@ def _defaults_for(level: str, task: str) -> Callable[[_Class], _Class]:
     def with_defaults(cls: _Class) -> _Class:
         defaults = _core.default_network_options(level, task)
         cls._TASK = task
-        own = {f.name: f for f in fields(cls) if hasattr(defaults, f.name)}
-        cls.__annotations__ = {"layer": "str"} if own.pop("layer", None) else {}
-        cls.__annotations__ |= {"_": KW_ONLY} | {name: field.type for name, field in own.items()}
-        for name in cls.__annotations__.keys() - {"_"}:
-            value = getattr(defaults, name)
-            setattr(cls, name, tuple(value) if name == "hidden" else value)
+        shared = [given for given in fields(cls) if hasattr(defaults, given.name)]
+        cls.__annotations__ = {given.name: given.type for given in shared}
+        for given in shared:
+            value = getattr(defaults, given.name)
+            value = tuple(value) if isinstance(value, list) else value
+            setattr(cls, given.name, field(default=value, kw_only=given.kw_only))
         dataclass(eq=False, repr=False)(cls)
         return cls
 
@@ -110,7 +110,8 @@ class NodeClassifier(ClassifierMixin, _NodeNetwork):
         The hidden layers' widths, and "relu", "leaky_relu", "tanh" or "identity".
     dropout, weight_decay
         The share of hidden units and of sparse features that is dropped in each step, and the
-        penalty on the first layer. The share is by default 0.8 for features like words, and else 0.2.
+        penalty on the first layer. By default the share is 0.8 with words and otherwise 0.2, and
+        the penalty falls with the number of labels.
     learning_rate, anneal, max_epochs
         Of Adam. With `anneal` the rate falls to 0 along half a cosine.
     validation_fraction, patience
@@ -266,19 +267,21 @@ class GraphRegressor(RegressorMixin, _GraphNetwork):
         return _explained(truth, _networks.graph_outputs(self._fit(), sample))
 
 
-@_defaults_for("nodes", "separation")
 @dataclass(eq=False, repr=False)
-class LearnedFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Network):
-    """Coordinates in which the classes of points lie apart, from a small dense network.
-
-    It maximises how much of the labels ridge regression on the coordinates explains. On the labelled
-    points they are uncorrelated, with variance 1. `n_components` is by default one fewer than the
-    classes. The other parameters are those of `GraphClassifier`.
-    """
-
+class _OnPoints(_Network):
     n_components: int | None = None
     _: KW_ONLY
     batch_size: int = _NODES.batch_size
+
+
+@_defaults_for("nodes", "separation")
+class LearnedFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _OnPoints):
+    """Coordinates in which the classes of points lie apart, from a small dense network.
+
+    It maximises how much of the labels ridge regression on the coordinates explains. On the
+    labelled points they are uncorrelated, with variance 1. `n_components` is by default one fewer
+    than the classes. The other parameters are those of `GraphClassifier`.
+    """
 
     def fit(self, X: Any, y: Any, *, progress: Progress = False) -> Self:
         """`y` has -1, None or NaN where unknown."""

@@ -70,7 +70,7 @@ def _label_column(table: Table, known: Sequence[Hashable] | None) -> int | None:
     return next(iter([c for c in headed if c not in counters] or distinct or counters), None)
 
 
-def _holds_values(table: Table, column: int) -> bool:
+def holds_values(table: Table, column: int) -> bool:
     """Also "5 km", so that it is reported instead of left out."""
     cells = [cell for cell in table.cells(column, _SAMPLE) if cell]
     return table.is_numeric(column) or 2 * sum(map(bool, map(_WITH_UNIT.fullmatch, cells))) > len(
@@ -147,7 +147,7 @@ def to_frame(table: Table, known: Sequence[Hashable] | None = None) -> pd.DataFr
         for c in range(table.width)
         if c != labelling
         and (c > 0 or table.key(c) not in headings.COUNTER or table.width == 1)
-        and _holds_values(table, c)
+        and holds_values(table, c)
     ]
     if not columns:
         raise ValueError(f"{table.source} has no column of numbers")

@@ -2,7 +2,7 @@
 
 from .networks import difference, graph, graphs, layout, matrix, signal
 from .results import loss, responses, series, walk
-from .spectra import cluster_matrix, clusters, placement_errors, sampling_density, spectrum
+from .spectra import cluster_matrix, clusters, placement_errors, points, sampling_density, spectrum
 from .statistics import band, component, roles, scores, significant_edges
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "loss",
     "matrix",
     "placement_errors",
+    "points",
     "responses",
     "roles",
     "sampling_density",

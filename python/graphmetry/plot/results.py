@@ -41,10 +41,20 @@ def walk(
 
 
 def loss(model: Any, *, ax: Axes | None = None) -> Axes:
-    """The loss of a mean or regression after each round of its refinement."""
+    """The loss of a fit after each round of its refinement, or of a network in each epoch."""
     ax = axes_or_new(ax)
-    ax.plot(model.loss_history_, "o-", color=BLUE, markersize=4)
-    ax.set(xlabel="round", ylabel="mean squared distance")
+    if hasattr(model, "validation_history_"):
+        for name, losses in (
+            ("training", model.loss_history_),
+            ("validation", model.validation_history_),
+        ):
+            if len(losses):
+                ax.plot(np.arange(1, len(losses) + 1), losses, label=name)
+        ax.set(xlabel="epoch", ylabel="loss")
+        ax.legend(frameon=False)
+    else:
+        ax.plot(model.loss_history_, "o-", color=BLUE, markersize=4)
+        ax.set(xlabel="round", ylabel="mean squared distance")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.ticklabel_format(axis="y", useOffset=False)
     return ax

@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.ticker import MaxNLocator
 
-from .._arrays import Floats
+from .._arrays import Floats, as_floats
+from .._labels import known_classes
 from .._signals import Signals, node_numbers
 from ..clustering import label_codes
 from ..fourier import Spectrum
@@ -91,10 +92,24 @@ def clusters(graph: Graph, labels: Any, coordinates: Any = None, *, ax: Axes | N
     network, ax = as_graph(graph), axes_or_new(ax)
     if coordinates is None and network.coordinates is None and network.n_nodes > _MOST_LAID_OUT:
         return cluster_matrix(network, labels, ax=ax)
-    codes, levels = label_codes(network, getattr(labels, "labels_", labels))
-    places, n = places_of(network, coordinates)[: network.n_nodes], network.n_nodes
-    draw_faint_edges(ax, network, places)
-    colours = _palette(len(levels))
+    draw_faint_edges(ax, network, places := places_of(network, coordinates)[: network.n_nodes])
+    return _scatter(ax, places, *label_codes(network, labels))
+
+
+def points(points: Any, labels: Any = None, *, ax: Axes | None = None) -> Axes:
+    """Points by their first two coordinates, in the colours of their labels; grey for unknown."""
+    places = as_floats(points, "points")
+    if places.ndim != 2 or places.shape[1] < 2 or not len(places):
+        raise ValueError(f"points must be rows of two or more coordinates; got {places.shape}")
+    levels, numbers = known_classes(np.zeros(len(places)) if labels is None else labels)
+    if len(numbers) != len(places):
+        raise ValueError(f"there are {len(places)} points, but labels for {len(numbers)}")
+    codes = np.nan_to_num(numbers, nan=len(levels)).astype(int)
+    return _scatter(axes_or_new(ax), places[:, :2], codes, [*levels, -1])
+
+
+def _scatter(ax: Axes, places: Floats, codes: Any, levels: Any) -> Axes:
+    n, colours = len(places), _palette(len(levels))
     colours[[level == -1 for level in levels]] = matplotlib.colors.to_rgba(GREY)
     shown = slice(None, None, 1 + n // _MOST_POINTS)
     x, y = places[shown].T

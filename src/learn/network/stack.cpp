@@ -44,7 +44,7 @@ void check_options(const NetworkOptions& options, Level level) {
   const double dropout = options.dropout.value_or(0);
   require(dropout >= 0 && dropout <= 0.99, "dropout must be from 0 to 0.99; got ", dropout);
   check_positive(options.learning_rate, "learning_rate");
-  check_not_negative(options.weight_decay, "weight_decay");
+  check_not_negative(options.weight_decay.value_or(0), "weight_decay");
   require(options.max_epochs >= 1, "max_epochs must be positive; got ", options.max_epochs);
   require(options.batch_size >= 1, "batch_size must be positive; got ", options.batch_size);
   require(options.patience >= 1, "patience must be positive; got ", options.patience);

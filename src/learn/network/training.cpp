@@ -16,6 +16,8 @@ namespace {
 
 constexpr double kSparseDropout = 0.8;
 constexpr double kDenseDropout = 0.2;
+constexpr double kPrior = 0.1;
+constexpr double kMostDecay = 5e-4;
 constexpr double kAdamEpsilon = 1e-8;
 constexpr Index kAdamWork = 25;
 /// A batch is cut into parts for the threads. Their number depends on its size alone.
@@ -39,8 +41,12 @@ class Trainer {
         loss_(loss),
         monitor_(monitor),
         all_steps_(steps_per_epoch * options().max_epochs) {
-    result_.network.options.dropout =
-        options().dropout.value_or(result_.network.scaling.sparse ? kSparseDropout : kDenseDropout);
+    NetworkOptions& used = result_.network.options;
+    used.dropout =
+        used.dropout.value_or(result_.network.scaling.sparse ? kSparseDropout : kDenseDropout);
+    decay_ = used.weight_decay.value_or(
+        std::min(kMostDecay, kPrior / static_cast<double>(loss.training().size())));
+    used.weight_decay = decay_;
     workers_.emplace_back(result_.network);
     weights_ = workers_[0].stack.initial_parameters(options().random_state);
     means_.assign(weights_.size(), 0);
@@ -126,7 +132,7 @@ class Trainer {
             own.setZero();
           }
           const Index middle = std::clamp(workers_[0].stack.decayed(), begin, end);
-          move(begin, middle, options().weight_decay);
+          move(begin, middle, decay_);
           move(middle, end, 0);
         });
   }
@@ -151,6 +157,7 @@ class Trainer {
   Monitor& monitor_;
   Index all_steps_;
   Index steps_ = 0;
+  double decay_;
   std::vector<Worker> workers_;
   Buffer<float> weights_, means_, squares_;
 };
