@@ -1,5 +1,6 @@
 #include "kernels/layers.hpp"
 
+#include <Eigen/Core>
 #include <cmath>
 
 #include "support.hpp"
