@@ -136,7 +136,9 @@ def known_classes(labels: Any) -> tuple[list[Any], Any]:
         return distinct.tolist(), np.where(known, np.searchsorted(distinct, labels), np.nan)
     listed = plain_list(labels.tolist() if hasattr(labels, "tolist") else labels, "labels")
     # In an array of text, NumPy has turned -1 and NaN into text too.
-    given = {label for label in listed if not is_missing(label) and label not in (-1, "-1", "nan")}
+    given = {
+        label for label in listed if not is_missing(label) and label not in (-1, "-1", "nan", "")
+    }
     classes = sorted(given, key=lambda label: (isinstance(label, str), label))
     number = {label: k for k, label in enumerate(classes)}
     return classes, np.array([number.get(label, np.nan) for label in listed], dtype=float)

@@ -92,8 +92,13 @@ class Sample:
         def reordered(stacks: list[Floats], own: Any, wanted: Any, noun: str) -> list[Floats]:
             if not own or not wanted or own == wanted:
                 return stacks
+            # A collection has no indicator for a label that none of its graphs has.
+            unused = [name for name in wanted if name not in own and name.startswith("label ")]
+            own = [*own, *unused]
             if sorted(own) != sorted(wanted):
-                raise ValueError(f"some graphs have the {noun} {wanted}, and others {own}")
+                raise ValueError(f"the {noun} should be {wanted}, but some graphs have {own}")
+            if unused:
+                stacks = [np.pad(s, [(0, 0)] * (s.ndim - 1) + [(0, len(unused))]) for s in stacks]
             return [stack.take(list(map(own.index, wanted)), axis=-1) for stack in stacks]
 
         return replace(

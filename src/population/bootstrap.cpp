@@ -125,7 +125,7 @@ class Resampler {
 
   /// With a fixed alignment all resamples are one matrix product.
   [[nodiscard]] Deviations by_reweighting(const Matrix& changes) const {
-    return [&changes, data = entries_.gather(loop_.sample())](Index first, MatrixRef out) {
+    return [&changes, data = entries_.gather(loop_.sample())](Index first, const MatrixRef& out) {
       const auto rows = data.middleRows(first, out.rows());
       multiply(rows.colwise() - rows.col(0), changes, out);
     };

@@ -56,7 +56,7 @@ Components principal_components(const AlignedSample& sample, const Entries& entr
 }
 
 void score_rows(const ConstMatrixRef& graphs, const ConstMatrixRef& terms, GraphShape shape,
-                double node_weight, MatrixRef centred, MatrixRef scores) {
+                double node_weight, MatrixRef centred, const MatrixRef& scores) {
   centred = graphs.rowwise() - terms.row(0);
   centred.rightCols(shape.node_values()) *= node_weight;
   multiply_by_transposed(centred, terms.middleRows(1, scores.cols()), scores);

@@ -20,7 +20,7 @@ struct Components {
 /// The inner products of graphs with orthonormal directions, less those of a mean. `terms` holds
 /// the mean and the directions, and `centred` receives the graphs less the mean.
 void score_rows(const ConstMatrixRef& graphs, const ConstMatrixRef& terms, GraphShape shape,
-                double node_weight, MatrixRef centred, MatrixRef scores);
+                double node_weight, MatrixRef centred, const MatrixRef& scores);
 
 /// The graphs at these scores.
 void points_at(const ConstMatrixRef& scores, const ConstMatrixRef& terms, MatrixRef points);

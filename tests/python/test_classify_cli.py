@@ -132,3 +132,36 @@ def test_predicting_numbers(run, rng):
         assert_allclose(
             result(run, "predict m.gm x.npy --out o", x=given)["predictions"], model.predict(given)
         )
+
+
+def test_row_numbers_and_totals_are_no_coordinates(run):
+    moons, truth = make_moons(120, noise=0.05, random_state=0)
+    table = pd.DataFrame({"No": range(1, 121), "u": moons[:, 0], "v": moons[:, 1], "class": truth})
+    Path("p.csv").write_text(table.to_csv(index=False) + "Total,60,30,\n")
+    found = result(run, "classify points p.csv")
+    assert (len(found["labels"]), found["accuracy"]) == (120, 1)
+    assert result(run, "classify points p.csv --use u")["accuracy"] < 0.9
+
+
+def test_new_molecules_may_lack_a_kind_of_atom(run):
+    for folder, atoms in {"old": "123" * 4, "new": "13" * 6}.items():
+        Path(folder).mkdir()
+        for part, lines in {
+            "A": [f"{2 * g + 1}, {2 * g + 2}\n{2 * g + 2}, {2 * g + 1}" for g in range(6)],
+            "graph_indicator": [str(1 + node // 2) for node in range(12)],
+            "node_labels": atoms,
+            "graph_labels": "010010",
+        }.items():
+            Path(folder, f"X_{part}.txt").write_text("\n".join(lines))
+    result(run, "classify graphs old --folds 0 --out o")
+    old = np.load("o/probabilities.npy")
+    assert_allclose(result(run, "predict o/model.gm new")["probabilities"][0], old[1], atol=1e-6)
+
+
+def test_features_go_by_any_case_and_gaps_are_named(run, people):
+    result(run, "classify nodes e.csv l.csv --features f.csv --folds 0 --out o")
+    people.rename(columns=str.upper)[["AGE"]].to_csv("g.csv")
+    found = result(run, "predict o/model.gm e.csv --features g.csv")
+    assert_allclose(found["probabilities"], np.load("o/probabilities.npy"))
+    people[["age"]].drop("p7").reindex(people.index).to_csv("g.csv")
+    assert "no value of 'age' for node 'p7'" in run("predict o/model.gm e.csv --features g.csv")[2]

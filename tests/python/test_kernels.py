@@ -219,3 +219,22 @@ def test_saved_models_give_the_same_bits(tmp_path, rng):
         )
     with pytest.raises(ValueError, match="Python function response"):
         gm.save(gm.KernelFilter(response).fit(table, labels), tmp_path / "m.gm")
+
+
+def test_repeated_points_do_not_tear_the_local_kernel_apart():
+    blobs, truth = make_blobs(2000, centers=[[0, 0], [8, 0]], random_state=0)
+    assert adjusted_rand_score(truth, gm.KernelClustering(2).fit_predict(blobs.round())) > 0.99
+    moons, truth = (np.repeat(a, 3, 0) for a in make_moons(300, noise=0.06, random_state=0))
+    few = np.where(np.arange(900) < 90, truth, -1)
+    assert (gm.KernelClassifier().fit(moons, few).transduction_ == truth).mean() > 0.99
+
+
+def test_scores_skip_unknown_labels_and_survive_far_points():
+    moons, truth = make_moons(300, noise=0.06, random_state=0)
+    words = np.where(np.arange(300) < 30, np.array(["a", "b"])[truth], "")
+    model = gm.KernelClassifier().fit(np.r_[moons, moons + 100], [*words, *[None] * 300])
+    assert model.classes_.tolist() == ["a", "b"]
+    assert model.score(moons, words) == 1
+    assert model.score(np.r_[moons[:30], moons[:30] + 100], [*words[:30]] * 2) == 0.5
+    smooth = gm.KernelFilter(gm.filters.heat(1)).fit(moons, moons[:, 0])
+    assert smooth.score(np.r_[moons, [[1e3, 0]]], np.r_[moons[:, 0], 0.5]) > 0.99

@@ -52,7 +52,9 @@ def _estimator(kind: str, options: dict[str, Any], fitted: dict[str, Any]) -> Ca
 def _from_network(
     kind: str, fit: _networks.NetworkFit, chances: Floats, options: dict[str, Any]
 ) -> Learned:
-    used = fit.network["options"]
+    used = dict(fit.network["options"])
+    for name in ("batch_size", "readout") if kind == "NodeClassifier" else ():
+        del used[name]
     method = (
         f"{used['layer']} layers of {' and '.join(map(str, used['hidden']))} units, after "
         f"{counted(fit.best_epoch, 'epoch')}"
@@ -71,13 +73,13 @@ class _OnGraph:
     def describe(self) -> dict[str, str]:
         return {"Graph": signal_reports.describe(self.graph)}
 
-    def pictures(self, codes: Any) -> list[Picture]:
+    def pictures(self, labels: Any) -> list[Picture]:
         if self.graph.coordinates is None and self.graph.n_nodes > _MOST_LAID_OUT:
             return []
         return [
             Picture(
                 "Each node in the colour of its class.",
-                lambda plot, axes: plot.clusters(self.graph, codes, ax=axes[0]),
+                lambda plot, axes: plot.clusters(self.graph, labels, ax=axes[0]),
                 size=(7, 5.5),
             )
         ]
@@ -122,7 +124,7 @@ class GraphLearner:
     def describe(self) -> dict[str, str]:
         return {"Graphs": inputs.describe(self.population)}
 
-    def pictures(self, codes: Any) -> list[Picture]:
+    def pictures(self, labels: Any) -> list[Picture]:
         return []
 
     def learn(self, labels: Any, validation: Any = None) -> Learned:
@@ -153,13 +155,14 @@ class PointLearner:
     def describe(self) -> dict[str, str]:
         return {"Points": f"{len(self.points):,} in {counted(self.points.shape[1], 'dimension')}"}
 
-    def pictures(self, codes: Any) -> list[Picture]:
+    def pictures(self, labels: Any) -> list[Picture]:
         if self.points.shape[1] < 2:
             return []
         return [
             Picture(
-                "Each point in the colour of its class, by the first two coordinates.",
-                lambda plot, axes: plot.points(self.points, codes, ax=axes[0]),
+                "Each point in the colour of its class, by "
+                f"{' and '.join((self.headings or [])[:2]) or 'the first two coordinates'}.",
+                lambda plot, axes: plot.points(self.points, labels, ax=axes[0]),
                 size=(7, 5.5),
             )
         ]

@@ -143,6 +143,12 @@ def graphs(
 @_label_option
 @_unknown_option
 @_folds_option
+@click.option(
+    "--use",
+    multiple=True,
+    metavar="COLUMN",
+    help="A coordinate, by default all numbers. May be repeated.",
+)
 @click.option("--kernel", metavar="NAME", help="local (the default), gaussian or laplacian.")
 @click.option("--bandwidth", type=float, help="Of the last two.")
 @click.option("--n-features", type=int, help="The landmarks that stand for all points.")
@@ -167,7 +173,7 @@ def points(
 
     inputs = LearningInputs(options)
     cloud, classes = inputs.labelled_points(
-        points, labels, options.pop("label", None), options.pop("unknown", None)
+        points, labels, *(options.pop(name, None) for name in ("label", "unknown", "use"))
     )
     return classify_report(PointLearner(*cloud, progress, options), classes, folds).having_read(
         inputs.notes

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Any
@@ -13,6 +14,7 @@ from .classifiers import Learned, Learner
 from .report import Files, Picture, Report, long_form
 
 _MOST_DRAWN_CLASSES = 40
+_MOST_COUNTED_CLASSES = 12
 
 
 def _only(labels: Any, kept: Any) -> Any:
@@ -39,6 +41,14 @@ def classify_report(learner: Learner, given: list[Any], folds: int, split: Any =
     labels, noun = np.fromiter(given, dtype=object), learner.noun
     known = np.array([label is not None for label in given])
     used = known if split is None else known & np.isin(split, ["train", "val"])
+    if not used.any():
+        raise ValueError(f"no {noun} has a known class to learn from")
+    counts = Counter(labels[used].tolist())
+    lone = [label for label, count in counts.items() if count == 1]
+    if lone and used.sum() > 5 * len(counts):
+        warnings.warn(
+            f"only one {noun} has the class {listed(lone)}; is it mistyped?", stacklevel=1
+        )
     stopping = (
         None if split is None or not (used & (split == "val")).any() else used & (split == "val")
     )
@@ -77,7 +87,7 @@ def classify_report(learner: Learner, given: list[Any], folds: int, split: Any =
         made.tables["classes"] = [*made.tables["classes"], ("given", labels)]
         made.findings.append(f"The classes of all {noun}s were learned from {used.sum():,} labels.")
         number = {label: k for k, label in enumerate(learned.classes.tolist())}
-        made.pictures += learner.pictures(np.array([number.get(label, -1) for label in predicted]))
+        made.pictures += learner.pictures([-1 if label is None else label for label in predicted])
         if accuracy is not None:
             made.findings.append(
                 "Where the label was hidden from it, the method was right for "
@@ -110,6 +120,17 @@ def _add_confusion(files: Files, truth: Any, found: Any, trained: dict[Any, int]
         def draw(plot: Any, axes: Any) -> None:
             shown = ["(none)" if name is None else name for name in names]
             plot.matrix(counts, labels=shown, ax=axes[0]).set(xlabel="predicted", ylabel="given")
+            for row, column in np.argwhere(counts) if len(names) <= _MOST_COUNTED_CLASSES else ():
+                colour = "white" if 2 * counts[row, column] > counts.max() else "black"
+                axes[0].text(
+                    column,
+                    row,
+                    counts[row, column],
+                    ha="center",
+                    va="center",
+                    color=colour,
+                    fontsize=8,
+                )
 
         files.pictures.append(Picture("The hidden labels, and what was predicted for them.", draw))
 

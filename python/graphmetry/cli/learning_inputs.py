@@ -101,7 +101,14 @@ class LearningInputs(Inputs):
         )
         if frame.columns.name is not None:
             frame = frame.rename(columns=str)
-        return frame.set_axis(node_index(graph).rename("node"))
+        frame = frame.set_axis(node_index(graph).rename("node"))
+        if frame.isna().any(axis=None):
+            row, column = np.argwhere(frame.isna())[0]
+            raise ValueError(
+                f"{source} has no value of {frame.columns.tolist()[column]!r} for node "
+                f"{frame.index.tolist()[row]!r}"
+            )
+        return frame
 
     def points(self, source: Source, wanted: Sequence[str] | None = None) -> Cloud:
         if source.suffix in ARRAYS:
@@ -112,10 +119,10 @@ class LearningInputs(Inputs):
                     f"{source} must have a row for each point; got the shape {values.shape}"
                 )
             return values[:, None] if values.ndim == 1 else values, None, None
-        from ..files.labels import point_columns
+        from ..files.labels import point_columns, without_total
         from ..files.tables import open_table
 
-        return point_columns(open_table(source, self.reading), wanted)
+        return point_columns(without_total(open_table(source, self.reading)), wanted)
 
     def labelled_points(
         self,
@@ -123,9 +130,10 @@ class LearningInputs(Inputs):
         classes: Source | None,
         wanted: str | None,
         unknown: Collection[str] | None,
+        use: Sequence[str] | None,
     ) -> tuple[Cloud, list[Any]]:
         if classes is not None:
-            cloud = self.points(source)
+            cloud = self.points(source, use)
             return cloud, self._column(
                 classes, cloud[2] or range(len(cloud[0])), CLASS, wanted, unknown
             )[0]
@@ -134,6 +142,6 @@ class LearningInputs(Inputs):
         from ..files import labels
         from ..files.tables import open_table
 
-        table = open_table(source, self.reading)
+        table = labels.without_total(open_table(source, self.reading))
         column = labels.class_column(table, wanted)
-        return labels.point_columns(table, None, column), labels.classes_in(table, column, unknown)
+        return labels.point_columns(table, use, column), labels.classes_in(table, column, unknown)

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from ..estimators import kernels, networks
+from ..files.names import find
 from ..files.reading import Source
 from .classifiers import Learned
 from .classify_reports import classes_report, values_report
@@ -26,9 +27,14 @@ def learned_report(
     names: Any
     if isinstance(model, networks.NodeClassifier | networks.NodeRegressor):
         graph = inputs.graph(data)
-        features = (
+        features: Any = (
             inputs.features(options.pop("features"), graph, None) if "features" in options else None
         )
+        if (wanted := model._fit().feature_names) and hasattr(features, "columns"):
+            places = find(features.columns, wanted)
+            features.columns = [
+                wanted[k] if k >= 0 else own for k, own in zip(places, features, strict=True)
+            ]
         noun, names, given = "node", graph.node_names, (graph, features)
     elif isinstance(model, networks.GraphClassifier | networks.GraphRegressor):
         population = inputs.graphs_or_one(data, **take(options, "node_attributes", "roles"))

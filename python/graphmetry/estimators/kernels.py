@@ -14,11 +14,12 @@ from sklearn.base import (
     RegressorMixin,
     TransformerMixin,
 )
+from sklearn.metrics import r2_score
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .. import _core
 from .._arrays import Floats, Integers, as_floats, check_memory, is_sparse
-from .._labels import in_rows_of
+from .._labels import in_rows_of, several_classes
 from .._options import Seed, fill
 from .._progress import Progress, reporting
 from .._records import record_of, restored
@@ -160,6 +161,16 @@ class KernelFilter(RegressorMixin, _OnKernel):
         )
         return values.reshape(len(points), *self.filtered_.shape[1:])
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R². A point beyond the kernel's reach counts with the training signal's mean."""
+        signals, predicted = _signals(X, y), self.predict(X)
+        if predicted.shape != signals.shape:
+            raise ValueError(
+                f"the signal is {signals.shape}, but the predictions {predicted.shape}"
+            )
+        predicted = np.where(np.isnan(predicted), self.model_["means"], predicted)
+        return float(r2_score(signals, predicted, sample_weight=sample_weight))
+
 
 def _signals(points: Any, given: Any) -> Floats:
     signals = as_floats(in_rows_of(points, given), "the signal")
@@ -233,3 +244,11 @@ class KernelClassifier(ClassifierMixin, _OnKernel):
         """The positive scores as shares of their sum. They rank, but are not calibrated."""
         shares: Floats = self._fit().shares(self._points(X))
         return shares
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of the points with a known label that get it."""
+        classes, numbers = several_classes(in_rows_of(X, y), fewest=1)
+        pairs = zip(self.predict(X).tolist(), numbers.tolist(), strict=True)
+        right = [number == number and got == classes[int(number)] for got, number in pairs]
+        weights = 1 if sample_weight is None else as_floats(sample_weight, "sample_weight")
+        return float(np.average(right, weights=weights * ~np.isnan(numbers)))

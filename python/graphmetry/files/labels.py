@@ -18,6 +18,8 @@ from .signal_tables import holds_values
 from .table import Table
 
 _IDS = (headings.NODE | headings.COUNTER) - CLASS
+_TOTALS = frozenset(["total", "totals", "grand total", "sum"])
+_FEWEST_COUNTED = 8
 _PERHAPS_UNKNOWN = frozenset(["na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "unknown"])
 
 
@@ -147,6 +149,20 @@ def class_column(table: Table, wanted: str | None) -> int:
     return odd[0]
 
 
+def without_total(table: Table) -> Table:
+    """A spreadsheet's last row may add up the others."""
+    if len(table) < 2 or not _TOTALS & set(map(folded, table.row(len(table) - 1))):
+        return table
+    table.note("the last row is a total, and is left out")
+    return table.take(np.arange(len(table) - 1))
+
+
+def _counts(table: Table, column: int) -> bool:
+    if len(table) < _FEWEST_COUNTED or not table.is_numeric(column):
+        return False
+    return bool((np.diff(table.numbers([column], missing=True)[:, 0]) == 1).all())
+
+
 def point_columns(
     table: Table, wanted: Sequence[str] | None, but: int | None = None
 ) -> tuple[Floats, list[str] | None, list[Hashable] | None]:
@@ -160,6 +176,13 @@ def point_columns(
             for c in range(table.width)
             if c not in (but, naming) and table.key(c) not in _IDS and holds_values(table, c)
         ]
+        if (
+            len(columns) > 1
+            and (counter := next((c for c in columns if _counts(table, c)), None)) is not None
+        ):
+            table.note(f"{table.title(counter)} numbers the rows (see the option use)")
+            columns.remove(counter)
+            naming = counter if naming is None else naming
     if not columns:
         raise ValueError(f"{table.source} has no column of numbers")
     titles = list(map(table.title, columns))

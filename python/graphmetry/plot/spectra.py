@@ -6,6 +6,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from .._arrays import Floats, as_floats
@@ -15,11 +16,12 @@ from ..clustering import label_codes
 from ..fourier import Spectrum
 from ..graph import Graph, as_graph
 from ..sampling import SensorPlacement
-from .drawing import BLUE, GREY, MOST_SHAPES, RED, axes_or_new, draw_faint_edges, frame_places
+from .drawing import BLUE, GREY, MOST_SHAPES, RED, axes_or_new, draw_faint_edges, frame_places, text
 from .networks import places_of, signal
 
 # Without coordinates, finding places for more nodes would take longer than the clustering.
 _MOST_LAID_OUT = 5_000
+_MOST_IN_LEGEND = 20
 _MOST_POINTS = 200_000
 _PIXELS = 400
 
@@ -118,6 +120,13 @@ def _scatter(ax: Axes, places: Floats, codes: Any, levels: Any) -> Axes:
         x, y, size, colours[codes[shown]], linewidths=0, zorder=3, rasterized=n > MOST_SHAPES / 4
     )
     frame_places(ax, places)
+    if 1 < len(shown_levels := np.unique(codes)) <= _MOST_IN_LEGEND:
+        marks = [
+            Line2D([], [], marker="o", linestyle="", color=colours[k].tolist())
+            for k in shown_levels
+        ]
+        names = ["unknown" if levels[k] == -1 else text(levels[k]) for k in shown_levels]
+        ax.legend(marks, names, frameon=False, fontsize=8, loc="upper left", bbox_to_anchor=(1, 1))
     return ax
 
 

@@ -1,6 +1,7 @@
 #include "graphmetry/learn/kernel_features.hpp"
 
 #include <cmath>
+#include <set>
 
 #include "core/kmeans.hpp"
 #include "core/median.hpp"
@@ -39,6 +40,16 @@ void validate(const ConstMatrixRef& points, const KernelOptions& options) {
   check_points(points);
 }
 
+/// The first of each set of rows that are equal in single precision, as k-means sees them.
+Matrix distinct_rows(const Matrix& rows) {
+  std::set<std::vector<float>> seen;
+  std::vector<Index> kept;
+  for (Index i = 0; i < rows.rows(); ++i) {
+    if (seen.emplace(rows.row(i).begin(), rows.row(i).end()).second) kept.push_back(i);
+  }
+  return rows(kept, Eigen::all);
+}
+
 Matrix whitening(const KernelBasis& basis, Monitor& monitor) {
   KernelBasis plain = basis;
   plain.centre.setZero();
@@ -59,9 +70,7 @@ FeatureMap fit_feature_map(const ConstMatrixRef& points, const KernelOptions& op
   const Random random(options.random_state);
   const bool fourier = options.sketch == Sketch::fourier;
   const bool local = options.kernel == Kernel::local;
-  // The local kernel links two landmarks only through a point between them.
-  const Index count =
-      std::min<Index>(options.n_features, local ? (points.rows() + 1) / 2 : points.rows());
+  Index count = std::min<Index>(options.n_features, points.rows());
   Matrix sample = sample_points(
       points, std::max(kFewestSampled, fourier ? 0 : kPointsPerLandmark * count), random.stream(0));
 
@@ -87,6 +96,11 @@ FeatureMap fit_feature_map(const ConstMatrixRef& points, const KernelOptions& op
 
   require(extent < 1e100 * basis.bandwidth, "the bandwidth ", basis.bandwidth,
           " is too small for points that lie ", extent, " apart");
+  if (local) {
+    // It links two landmarks only through a point between them, which repeated points are not.
+    sample = distinct_rows(sample);
+    count = std::min(count, (sample.rows() + 1) / 2);
+  }
   if (count < sample.rows())
     sample = spread_centres(sample.cast<float>(), count, kLandmarkRounds, random.stream(1), monitor)
                  .cast<double>();

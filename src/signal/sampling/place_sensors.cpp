@@ -166,7 +166,8 @@ class Placer {
 
   /// A node in each component that is to get its first sensor. The others that have none are fixed.
   std::vector<int> cover() {
-    const auto& [labels, components] = graph_.components();
+    const auto& labels = graph_.components().labels;
+    const int components = graph_.components().count;
     sizes_.resize(components);
     std::vector<int> anchors(components, -1);
     std::vector<bool> covered(components);
