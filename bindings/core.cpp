@@ -24,6 +24,7 @@ NB_MODULE(_core, module) {
   graphmetry::bindings::bind_core(module);
   graphmetry::bindings::bind_graphs(module);
   graphmetry::bindings::bind_match(module);
+  graphmetry::bindings::bind_shards(module);
   graphmetry::bindings::bind_population(module);
   graphmetry::bindings::bind_population_inference(module);
   graphmetry::bindings::bind_population_structure(module);
@@ -33,4 +34,6 @@ NB_MODULE(_core, module) {
   graphmetry::bindings::bind_signal_sampling(module);
   graphmetry::bindings::bind_learn_kernels(module);
   graphmetry::bindings::bind_learn_networks(module);
+  graphmetry::bindings::bind_population_curves(module);
+  graphmetry::bindings::bind_population_models(module);
 }

@@ -2,6 +2,7 @@
 
 #include <nanobind/eigen/dense.h>
 
+#include "graphmetry/learn/network.hpp"
 #include "population.hpp"
 #include "signal.hpp"
 
@@ -13,6 +14,10 @@ void def_copy(Binding& binding, const char* name, T Class::*member) {
   binding.def_prop_rw(
       name, [member](const Class& self) -> T { return self.*member; },
       [member](Class& self, T value) { self.*member = std::move(value); }, kOwned);
+}
+
+[[nodiscard]] inline Choices<Activation> activations() {
+  return {"activation", {"relu", "leaky_relu", "tanh", "identity"}};
 }
 
 }  // namespace graphmetry::bindings

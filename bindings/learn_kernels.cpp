@@ -1,5 +1,7 @@
-#include "graphmetry/learn/kernel_filter.hpp"
+#include <nanobind/stl/function.h>
+
 #include "graphmetry/learn/kernel_labels.hpp"
+#include "graphmetry/learn/kernel_shards.hpp"
 #include "learn.hpp"
 
 namespace graphmetry::bindings {
@@ -70,6 +72,33 @@ void bind_filter(nb::module_& module) {
       return filter_at(given, as_matrix(points), as_matrix(signals), to_progress(progress));
     }));
   });
+  auto request = nb::class_<KernelRequest>(module, "KernelRequest")
+                     .def(nb::init<>())
+                     .def_ro("basis", &KernelRequest::basis)
+                     .def_rw("points", &KernelRequest::points)
+                     .def_rw("least_degree", &KernelRequest::least_degree);
+  forms.bind(request, &KernelRequest::form);
+  def_copy(request, "degrees", &KernelRequest::degrees);
+  def_copy(request, "means", &KernelRequest::means);
+  module.def(
+      "kernel_sums",
+      [](const KernelRequest& given, const Input<2>& points, const Input<2>& signals) {
+        Monitor monitor;
+        return kernel_sums(given, as_matrix(points), as_matrix(signals), monitor);
+      },
+      WithoutGil());
+  module.def(
+      "fit_kernel_filter",
+      [](Index rows, Index columns, const std::function<Matrix(const std::vector<int>&)>& take,
+         const std::function<Matrix(const KernelRequest&)>& sum, const Filter& filter,
+         const KernelFilterOptions& given, const Callback& progress) {
+        const auto total = [&](const KernelRequest& asked, Monitor& /*monitor*/) {
+          return sum(asked);
+        };
+        return fit_kernel_filter({rows, columns, take, total}, filter, given,
+                                 to_progress(progress));
+      },
+      WithoutGil());
   nb::class_<CondenseOptions, KernelOptions>(module, "CondenseOptions")
       .def(nb::init<>())
       .def_rw("n_iter", &CondenseOptions::n_iter);

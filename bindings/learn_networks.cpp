@@ -25,8 +25,7 @@ void bind_options(nb::module_& module) {
   const std::vector<std::string_view> poolings{"sum", "mean", "max"};
   Choices<Pooling>{"aggregation", poolings}.bind(options, &NetworkOptions::aggregation);
   Choices<Pooling>{"readout", poolings}.bind(options, &NetworkOptions::readout);
-  Choices<Activation>{"activation", {"relu", "leaky_relu", "tanh", "identity"}}.bind(
-      options, &NetworkOptions::activation);
+  activations().bind(options, &NetworkOptions::activation);
 }
 
 void bind_network(nb::module_& module) {

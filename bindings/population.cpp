@@ -56,20 +56,23 @@ void bind_fits(nb::module_& module) {
 
   module.def(
       "frechet_mean",
-      [](const Graphs& graphs, const FitOptions& options, const Weights& sample_weight,
+      [](const AnyGraphs& graphs, const FitOptions& options, const Weights& sample_weight,
          const Callback& progress) {
-        return frechet_mean(to_population(graphs), options, to_span(sample_weight),
-                            to_progress(progress));
+        return on_population(graphs, [&](const AnyPopulation& population) {
+          return frechet_mean(population, options, to_span(sample_weight), to_progress(progress));
+        });
       },
       nb::arg("graphs"), nb::arg("options"), nb::arg("sample_weight").none(),
       nb::arg("progress").none(), WithoutGil());
   module.def(
       "graph_regression",
-      [](const Input<2>& covariates, const std::vector<std::string>& names, const Graphs& graphs,
+      [](const Input<2>& covariates, const std::vector<std::string>& names, const AnyGraphs& graphs,
          const GraphRegressionOptions& options, const Weights& sample_weight,
          const Callback& progress) {
-        return graph_regression({as_matrix(covariates), names}, to_population(graphs), options,
-                                to_span(sample_weight), to_progress(progress));
+        return on_population(graphs, [&](const AnyPopulation& population) {
+          return graph_regression({as_matrix(covariates), names}, population, options,
+                                  to_span(sample_weight), to_progress(progress));
+        });
       },
       nb::arg("covariates"), nb::arg("names"), nb::arg("graphs"), nb::arg("options"),
       nb::arg("sample_weight").none(), nb::arg("progress").none(), WithoutGil());

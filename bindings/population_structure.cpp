@@ -26,10 +26,11 @@ void bind_components(nb::module_& module) {
 
   module.def(
       "geodesic_pca",
-      [](const Graphs& graphs, const GeodesicPcaOptions& settings, const Weights& sample_weight,
+      [](const AnyGraphs& graphs, const GeodesicPcaOptions& settings, const Weights& sample_weight,
          const Callback& progress) {
-        return geodesic_pca(to_population(graphs), settings, to_span(sample_weight),
-                            to_progress(progress));
+        return on_population(graphs, [&](const AnyPopulation& population) {
+          return geodesic_pca(population, settings, to_span(sample_weight), to_progress(progress));
+        });
       },
       nb::arg("graphs"), nb::arg("options"), nb::arg("sample_weight").none(),
       nb::arg("progress").none(), WithoutGil());
@@ -56,10 +57,11 @@ void bind_clusters(nb::module_& module) {
 
   module.def(
       "graph_kmeans",
-      [](const Graphs& graphs, const GraphKMeansOptions& options, const Weights& sample_weight,
+      [](const AnyGraphs& graphs, const GraphKMeansOptions& options, const Weights& sample_weight,
          const Callback& progress) {
-        return graph_kmeans(to_population(graphs), options, to_span(sample_weight),
-                            to_progress(progress));
+        return on_population(graphs, [&](const AnyPopulation& population) {
+          return graph_kmeans(population, options, to_span(sample_weight), to_progress(progress));
+        });
       },
       nb::arg("graphs"), nb::arg("options"), nb::arg("sample_weight").none(),
       nb::arg("progress").none(), WithoutGil());

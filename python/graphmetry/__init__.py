@@ -10,11 +10,18 @@ _EXPORTS = {
     "clustering": ["PartitionQuality", "partition_quality", "suggest_n_clusters"],
     "correlation": ["correlation_networks"],
     "estimators": [
+        "AlignedRegressor",
+        "BinaryMean",
+        "BinaryRegression",
         "ConformalSet",
         "ConvergenceWarning",
+        "CountRegression",
+        "EquivariantRegression",
         "FrechetMean",
+        "GaussianProcessRegression",
         "GeodesicPCA",
         "GraphClassifier",
+        "GraphForecaster",
         "GraphKMeans",
         "GraphRegression",
         "GraphRegressor",
@@ -24,8 +31,11 @@ _EXPORTS = {
         "KernelFilter",
         "LearnedFeatures",
         "NearestMeanClassifier",
+        "NeuralRegression",
         "NodeClassifier",
         "NodeRegressor",
+        "PresenceMean",
+        "PresenceRegression",
         "SpectralClustering",
     ],
     "files.graphs": ["read_graph"],
@@ -34,6 +44,7 @@ _EXPORTS = {
     "files.signal_tables": ["read_table"],
     "files.writing": ["write_graph", "write_population", "write_table"],
     "filtering": ["apply_filter", "atoms", "frame_bounds", "synthesize"],
+    "forecasting": ["RollingForecast", "rolling_forecast"],
     "fourier": ["Spectrum", "eigenpairs", "fourier_transform", "inverse_fourier_transform"],
     "graph": ["Graph"],
     "kernels": ["condense"],
@@ -60,6 +71,7 @@ _EXPORTS = {
         "spread_labels",
     ],
     "reduction": ["Pyramid", "PyramidCoefficients", "kron_reduce", "sparsify"],
+    "remote.shards": ["Shards"],
     "resampling": ["Bootstrap", "CrossValidation", "bootstrap", "cross_validate"],
     "roles": ["RoleTable", "role_table"],
     "sampling": [
@@ -96,6 +108,7 @@ if TYPE_CHECKING:
     from .files.signal_tables import *  # noqa: F403
     from .files.writing import *  # noqa: F403
     from .filtering import *  # noqa: F403
+    from .forecasting import *  # noqa: F403
     from .fourier import *  # noqa: F403
     from .graph import Graph as Graph
     from .kernels import *  # noqa: F403
@@ -104,6 +117,7 @@ if TYPE_CHECKING:
     from .population import Population as Population
     from .recovery import *  # noqa: F403
     from .reduction import *  # noqa: F403
+    from .remote.shards import *  # noqa: F403
     from .resampling import *  # noqa: F403
     from .roles import *  # noqa: F403
     from .sampling import *  # noqa: F403

@@ -75,12 +75,16 @@ class Encoding:
             name: [own[0] if own else np.mean(columns[name])] for name, own in self.levels.items()
         }
 
+    def name_of(self, along: Hashable | None) -> Hashable:
+        """From a name or a number; by default the first."""
+        return _column_named(0 if along is None else along, list(self.levels))
+
     def walk(
         self, covariates: Any, along: Hashable | None, steps: int
     ) -> tuple[dict[Hashable, Any], list[str]]:
         """Rows in which one covariate goes through its range among typical others; and titles."""
         columns = self._columns_of(covariates)
-        along = _column_named(0 if along is None else along, list(columns))
+        along = self.name_of(along)
         levels = self.levels[along]
         values = (
             levels[:steps]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from abc import abstractmethod
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,6 +44,11 @@ class Aligned:
             attribute_names=self.attribute_names,
         )
 
+    def one_graph(self, edges: Floats, node_attributes: Floats | None) -> Sample:
+        return self.in_slots(
+            edges[None], None if node_attributes is None else node_attributes[None]
+        )
+
     def terms_of(
         self, first: Floats, rest: Floats, first_nodes: Floats | None, rest_nodes: Floats | None
     ) -> Sample:
@@ -53,7 +59,10 @@ class Aligned:
 
     def combine(self, terms: Sample, factors: Floats, names: list[str]) -> Sample:
         """The first of the terms, plus each row of factors times the others."""
-        flat = _core.predict(terms.to_core(), factors, names)
+        return self.unflatten(_core.predict(terms.to_core(), factors, names), terms)
+
+    def unflatten(self, flat: Floats, terms: Sample) -> Sample:
+        """Rows in the C++ library's flat layout, as graphs of the terms' shape."""
         like = terms.stacked_edges()[0]
         edges, nodes = map(np.ascontiguousarray, np.hsplit(flat, [like.size]))
         shapes = [stack.shape[1:] for stack in terms.node_attributes]
@@ -78,24 +87,36 @@ class Fit(Search):
     variance: float
 
     def mean_graph(self) -> Sample:
-        nodes = None if self.node_mean is None else self.node_mean[None]
-        return self.in_slots(self.mean[None], nodes)
+        return self.one_graph(self.mean, self.node_mean)
+
+    def center(self) -> Sample:
+        """What other graphs are laid over."""
+        return self.mean_graph()
 
 
 @dataclass
-class RegressionFit(Fit):
-    intercept: Floats
-    coef: Floats
-    node_intercept: Floats | None
-    node_coef: Floats | None
+class CovariateFit(Fit):
     coef_names: list[str]
     baselines: dict[Hashable, Hashable]
     loss: float
     r2: float
 
+    @abstractmethod
+    def predict(self, design: Floats) -> Sample: ...
+
+
+@dataclass
+class RegressionFit(CovariateFit):
+    intercept: Floats
+    coef: Floats
+    node_intercept: Floats | None
+    node_coef: Floats | None
+
+    def terms(self) -> Sample:
+        return self.terms_of(self.intercept, self.coef, self.node_intercept, self.node_coef)
+
     def predict(self, design: Floats) -> Sample:
-        terms = self.terms_of(self.intercept, self.coef, self.node_intercept, self.node_coef)
-        return self.combine(terms, design, self.coef_names)
+        return self.combine(self.terms(), design, self.coef_names)
 
 
 @dataclass
@@ -133,40 +154,75 @@ def fit_mean(sample: Sample, sample_weight: Any, progress: Progress, **options: 
     settings = fill(_core.FitOptions(), **options)
     weights = weights_for(sample, sample_weight)
     with reporting(progress) as callback:
-        result = _core.frechet_mean(sample.to_core(), settings, weights, callback)
-    return _mean_fit(sample, result, result)
+        result = _core.frechet_mean(sample.for_fit(settings.match), settings, weights, callback)
+    return mean_fit(sample, result, result)
 
 
-def fit_regression(
+def encoded(covariates: Any, sample: Sample, categorical: Any) -> tuple[Any, Encoding]:
+    """The covariates in the order of the graphs, and how they become numbers."""
+    covariates = in_order_of(covariates, sample.names, "covariates")
+    return covariates, Encoding.learn(covariates, categorical)
+
+
+def regress(
+    function: Callable[..., Any],
+    settings: _core.FitOptions,
     covariates: Any,
     sample: Sample,
     sample_weight: Any,
     progress: Progress,
     categorical: Any = None,
     **options: Any,
-) -> tuple[RegressionFit, Encoding]:
-    settings = fill(_core.GraphRegressionOptions(), **options)
+) -> tuple[Any, Encoding]:
+    """Calls one of the C++ library's regressions."""
+    fill(settings, **options)
     weights = weights_for(sample, sample_weight)
     check_same_order(sample.names, covariates, sample_weight)
-    covariates = in_order_of(covariates, sample.names, "covariates")
-    encoding = Encoding.learn(covariates, categorical)
+    covariates, encoding = encoded(covariates, sample, categorical)
     design = encoding.design(covariates)
-    with reporting(progress) as callback:
-        result = _core.graph_regression(
-            design, encoding.terms, sample.to_core(), settings, weights, callback
-        )
-    fit = RegressionFit(
-        **vars(_mean_fit(sample, result, result.mean_only)),
-        intercept=edges_of(sample, result.intercept),
-        coef=edges_of(sample, result.coef),
-        node_intercept=nodes_of(sample, result.intercept),
-        node_coef=nodes_of(sample, result.coef),
-        coef_names=encoding.terms,
-        baselines={name: levels[0] for name, levels in encoding.levels.items() if levels},
-        loss=result.loss,
-        r2=result.r2,
+    graphs = (
+        sample.for_fit(settings.match) if function is _core.graph_regression else sample.to_core()
     )
-    return fit, encoding
+    with reporting(progress) as callback:
+        return function(design, encoding.terms, graphs, settings, weights, callback), encoding
+
+
+def covariate_fields(encoding: Encoding) -> dict[str, Any]:
+    baselines = {name: levels[0] for name, levels in encoding.levels.items() if levels}
+    return {"coef_names": encoding.terms, "baselines": baselines}
+
+
+def regression_fields(sample: Sample, result: Any, encoding: Encoding) -> dict[str, Any]:
+    """Those of a `CovariateFit`."""
+    mean = mean_fit(sample, result, result.mean_only)
+    return vars(mean) | covariate_fields(encoding) | {"loss": result.loss, "r2": result.r2}
+
+
+def linear_fields(
+    sample: Sample, result: _core.GraphRegressionResult, encoding: Encoding
+) -> dict[str, Any]:
+    """Those of a `RegressionFit`."""
+    return regression_fields(sample, result, encoding) | {
+        "intercept": edges_of(sample, result.intercept),
+        "coef": edges_of(sample, result.coef),
+        "node_intercept": nodes_of(sample, result.intercept),
+        "node_coef": nodes_of(sample, result.coef),
+    }
+
+
+def fit_regression(
+    covariates: Any, sample: Sample, sample_weight: Any, progress: Progress, **options: Any
+) -> tuple[RegressionFit, Encoding]:
+    result, encoding = regress(
+        _core.graph_regression,
+        _core.GraphRegressionOptions(),
+        covariates,
+        sample,
+        sample_weight,
+        progress,
+        **options,
+    )
+    return RegressionFit(**linear_fields(sample, result, encoding)), encoding
 
 
 def fit_components(
@@ -175,9 +231,9 @@ def fit_components(
     settings = fill(_core.GeodesicPcaOptions(), **options)
     weights = weights_for(sample, sample_weight)
     with reporting(progress) as callback:
-        result = _core.geodesic_pca(sample.to_core(), settings, weights, callback)
+        result = _core.geodesic_pca(sample.for_fit(settings.match), settings, weights, callback)
     return ComponentsFit(
-        **vars(_mean_fit(sample, result, result)),
+        **vars(mean_fit(sample, result, result)),
         components=edges_of(sample, result.components),
         node_components=nodes_of(sample, result.components),
         scores=result.scores,
@@ -195,9 +251,9 @@ def fit_clusters(
     settings = fill(_core.GraphKMeansOptions(), **options)
     weights = weights_for(sample, sample_weight)
     with reporting(progress) as callback:
-        result = _core.graph_kmeans(sample.to_core(), settings, weights, callback)
+        result = _core.graph_kmeans(sample.for_fit(settings.match), settings, weights, callback)
     return ClustersFit(
-        **vars(_search(sample, result, result.centers[0])),
+        **vars(search_of(sample, result, result.centers[0])),
         labels=result.labels.astype(np.int64),
         cluster_centers=edges_of(sample, result.centers),
         node_centers=nodes_of(sample, result.centers),
@@ -216,7 +272,7 @@ def fit_classes(
         result = _core.class_means(sample.to_core(), codes, settings, weights, callback)
     alike = len(set(map(type, classes))) == 1 and np.isscalar(classes[0])
     return ClassesFit(
-        **vars(_search(sample, result, result.centers[0])),
+        **vars(search_of(sample, result, result.centers[0])),
         classes=np.array(classes) if alike else np.fromiter(classes, dtype=object),
         means=edges_of(sample, result.centers),
         node_means=nodes_of(sample, result.centers),
@@ -255,24 +311,20 @@ def nodes_of(sample: Sample, graphs: _core.GraphArray | list[_core.GraphArray]) 
 
 
 def alignment(sample: Sample, permutations: Integers, fitted: _core.GraphArray) -> Aligned:
-    node_names = _names_by_slot(sample, permutations)
-    slot_names = None
-    if node_names is not None and fitted.node_names:
-        slot_names = [next(name for name in slot if name is not None) for slot in node_names.T]
     role_order = distinct_roles(sample)
     return Aligned(
         permutations=permutations,
         sizes=np.array(sample.sizes(), dtype=np.int64),
         graph_names=list(sample.names) or None,
-        node_names=node_names,
-        slot_names=slot_names,
+        node_names=sample.names_by_slot(permutations),
+        slot_names=sample.originals(fitted.node_names) if fitted.node_names else None,
         slot_roles=[role_order[code] for code in fitted.roles] or None,
         layer_names=sample.layer_names,
         attribute_names=sample.attribute_names,
     )
 
 
-def _search(sample: Sample, summary: _core.FitSummary, fitted: _core.GraphArray) -> Search:
+def search_of(sample: Sample, summary: _core.FitSummary, fitted: _core.GraphArray) -> Search:
     return Search(
         **vars(alignment(sample, summary.permutations, fitted)),
         distances=summary.distances,
@@ -282,12 +334,12 @@ def _search(sample: Sample, summary: _core.FitSummary, fitted: _core.GraphArray)
     )
 
 
-def _mean_fit(
+def mean_fit(
     sample: Sample,
     summary: _core.FitSummary,
     mean: _core.FrechetMeanResult | _core.GeodesicPcaResult,
 ) -> Fit:
-    search = _search(sample, summary, mean.mean)
+    search = search_of(sample, summary, mean.mean)
     search.converged &= mean.converged
     return Fit(
         **vars(search),
@@ -295,13 +347,3 @@ def _mean_fit(
         node_mean=nodes_of(sample, mean.mean),
         variance=mean.variance,
     )
-
-
-def _names_by_slot(sample: Sample, permutations: Integers) -> NDArray[np.object_] | None:
-    if not sample.node_names:
-        return None
-    padded = np.full(permutations.shape, None, dtype=object)
-    for row, names in zip(padded, sample.node_names, strict=True):
-        # Not assigned from the list itself, whose names may be tuples.
-        row[: len(names or [])] = np.fromiter(names or [], dtype=object)
-    return np.take_along_axis(padded, permutations, axis=1)

@@ -9,10 +9,12 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _core
 from ._arrays import (
     Floats,
+    Integers,
     as_floats,
     check_memory,
     check_square,
@@ -53,18 +55,32 @@ class Sample:
     def names_in(self, graph: int) -> list[Hashable] | None:
         return self.node_names[graph] if self.node_names else None
 
+    def originals(self, texts: Sequence[str]) -> list[Hashable]:
+        """The node names that C++ knows by these texts."""
+        given = {str(name): name for names in self.node_names[::-1] for name in names or ()}
+        return [given[text] for text in texts]
+
+    def names_by_slot(self, permutations: Integers) -> NDArray[np.object_] | None:
+        if not self.node_names:
+            return None
+        padded = np.full(permutations.shape, None, dtype=object)
+        for row, names in zip(padded, self.node_names, strict=True):
+            # Not assigned from the list itself, whose names may be tuples.
+            row[: len(names or [])] = np.fromiter(names or [], dtype=object)
+        return np.take_along_axis(padded, permutations, axis=1)
+
     def as_given(self, edges: Floats) -> Floats:
         """Drop the last axis, that of the layers, if the user's arrays had none."""
         return edges if self.layered else edges[..., 0]
 
     def stacked_edges(self) -> Floats:
-        """Of a model's graphs, which are one stack."""
-        return self.as_given(self.edges[0])
+        """Of a model's graphs, which are of one size."""
+        return self.as_given(_joined(self.edges))
 
     def stacked_nodes(self) -> Floats:
         if not self.node_attributes:
             raise ValueError("the model was fitted to graphs without node attributes")
-        return self.node_attributes[0]
+        return _joined(self.node_attributes)
 
     def take(self, chosen: Sequence[int]) -> Sample:
         def from_stacks(stacks: list[Floats]) -> list[Floats]:
@@ -128,6 +144,14 @@ class Sample:
             [[str(name) for name in names or []] for names in self.node_names],
             [str(name) for name in self.names],
         )
+
+    def for_fit(self, options: _core.MatchOptions) -> _core.Graphs | _core.Shards:
+        """For the fits that also run on a cluster."""
+        return self.to_core()
+
+
+def _joined(stacks: list[Floats]) -> Floats:
+    return stacks[0] if len(stacks) == 1 else np.concatenate(stacks)
 
 
 def distinct_roles(*samples: Sample) -> list[Hashable]:

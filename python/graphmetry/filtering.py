@@ -12,6 +12,8 @@ from ._progress import Progress, reporting
 from ._signals import Signals, node_numbers
 from .filters import Response, as_filter
 from .graph import Graph, as_graph
+from .remote import is_dask_array
+from .remote.signals import filter_by_signals
 
 __all__ = ["apply_filter", "atoms", "frame_bounds", "synthesize"]
 
@@ -71,18 +73,15 @@ def apply_filter(
     error's norm is at most `tol` times the signal's, times the response's root mean square. `order`
     fixes a Chebyshev polynomial's order instead, and `jackson` damps its ringing. `method` is
     "auto", "exact", "chebyshev" or "solve". `dtype=np.float32` computes in single precision.
+
+    A Dask array gives a Dask array, in which each chunk of signals is a task.
     """
-    done = run_filter(
-        as_graph(graph),
-        response,
-        signals,
-        progress,
-        dtype,
-        tol=tol,
-        order=order,
-        method=method,
-        jackson=jackson,
-    )
+    options: dict[str, Any] = {"tol": tol, "order": order, "method": method, "jackson": jackson}
+    if is_dask_array(signals):
+        return filter_by_signals(
+            as_graph(graph), as_filter(response), signals, dtype=dtype, **options
+        )
+    done = run_filter(as_graph(graph), response, signals, progress, dtype, **options)
     warn_unless(done.converged, "apply_filter", "raise tol")
     return done.values
 

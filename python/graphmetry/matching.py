@@ -15,6 +15,7 @@ from ._labels import plain_list
 from ._options import Seed, fill
 from ._progress import Callback, Progress, reporting
 from ._sample import Sample, sample_of, together_to_core
+from .remote.shards import ShardedSample, sample_on
 
 __all__ = [
     "Geodesic",
@@ -155,18 +156,27 @@ def quadratic_assignment(
 
 
 def pairwise_distances(
-    graphs: Any, others: Any = None, *, roles: Any = None, **options: Unpack[MatchOptions]
+    graphs: Any,
+    others: Any = None,
+    *,
+    roles: Any = None,
+    client: Any = None,
+    **options: Unpack[MatchOptions],
 ) -> Floats:
     """The distances between all graphs, or from each of them to each of `others`, in parallel.
 
     The result suits scikit-learn's `metric="precomputed"`. The sets are anything that `Population`
-    takes, `roles` applies to both, and the other options are those of `match`.
+    takes, `roles` applies to both, and the other options are those of `match`. With a Dask
+    `client`, they are anything that `Shards` takes.
     """
     remaining: dict[str, Any] = dict(options)
     progress = remaining.pop("progress", False)
     settings = fill(_core.MatchOptions(), **remaining)
-    sample = sample_of(graphs, roles=roles)
-    second = sample if others is None else sample_of(others, roles=roles)
+    sample = sample_on(graphs, client, roles)
+    second = sample if others is None else sample_on(others, getattr(sample, "client", None), roles)
+    if isinstance(sample, ShardedSample) and isinstance(second, ShardedSample):
+        seeded = remaining | {"random_state": settings.random_state}
+        return sample.distances(None if others is None else second, seeded)
     check_memory(8 * len(sample) * len(second), f"{len(sample):,} x {len(second):,} distances")
     with reporting(progress) as callback:
         if others is None:

@@ -13,7 +13,7 @@ from . import _core
 from ._arrays import Floats, Integers
 from ._covariates import Encoding
 from ._fits import Aligned, alignment, block_codes, edges_of, nodes_of, weights_for
-from ._labels import check_same_order, take_rows
+from ._labels import check_same_order
 from ._options import fill, warn_if_still_falling
 from ._progress import Progress, reporting
 from ._sample import Sample, distinct_roles
@@ -94,8 +94,9 @@ def cross_validate(
     draws the folds. Graphs with the same label in `blocks` are held out together.
     """
     from .estimators import FrechetMean, GraphRegression, wrapped
+    from .estimators.base import AlignedEstimator
 
-    covariates, sample = wrapped.covariates_and_sample(first, second, None, roles)
+    covariates, sample = wrapped.covariates_and_sample(first, second, None, roles, estimator)
     wrapped.check_takes(estimator, covariates)
     check_same_order(sample.names, covariates, blocks)
     if type(estimator) is GraphRegression:
@@ -103,14 +104,14 @@ def cross_validate(
             covariates, sample, n_folds, blocks, progress, **estimator.get_params()
         )
     inner = vars(wrapped.innermost(estimator))
-    own = isinstance(wrapped.innermost(estimator), FrechetMean | GraphRegression)
+    own = isinstance(wrapped.innermost(estimator), AlignedEstimator)
     settings = fill(
         _core.FitOptions(), **{name: inner[name] for name in FrechetMean().get_params() if own}
     )
 
     def predict(training: Sequence[int], held_out: Sequence[int]) -> _core.Graphs:
         model = wrapped.fit_to_part(estimator, covariates, sample, training)
-        rows = None if covariates is None else take_rows(covariates, held_out)
+        rows = None if covariates is None else wrapped.rows_of(covariates, held_out)
         return wrapped.predictions_of(model, rows).to_core(distinct_roles(sample))
 
     folds = fill(
@@ -180,7 +181,7 @@ def bootstrap(
 
     if not isinstance(estimator, FrechetMean | GraphRegression):
         raise ValueError(f"bootstrap takes a FrechetMean or a GraphRegression; got {estimator!r}")
-    covariates, sample = wrapped.covariates_and_sample(first, second, None, roles)
+    covariates, sample = wrapped.covariates_and_sample(first, second, None, roles, estimator)
     wrapped.check_takes(estimator, covariates)
     check_same_order(sample.names, covariates, blocks, sample_weight)
     draws = {"n_resamples": n_resamples, "level": level, "blocks": blocks}

@@ -1,7 +1,6 @@
 #include "core/principal_axes.hpp"
 
 #include <algorithm>
-#include <functional>
 
 #include "core/orthonormalize.hpp"
 #include "graphmetry/core/random.hpp"
@@ -16,8 +15,6 @@ constexpr Index kDenseRows = 60;
 constexpr double kTolerance = 1e-10;
 /// Only eigenvalues that lie too close together to matter need more.
 constexpr int kMostRestarts = 100;
-
-using Operator = std::function<Matrix(const ConstMatrixRef&)>;
 
 Matrix product(const ConstMatrixRef& tall, const ConstMatrixRef& right, Monitor& monitor) {
   Matrix out(tall.rows(), right.cols());
@@ -48,7 +45,7 @@ Index block_width(Index count) { return count + 3; }
 Index basis_width(Index count) { return std::max<Index>(4 * block_width(count), 48); }
 
 /// Block Lanczos with full orthogonalisation and thick restarts.
-Matrix leading_eigenvectors(const Operator& times, Index size, Index count, Monitor& monitor) {
+Matrix leading_eigenvectors(const BlockProduct& times, Index size, Index count, Monitor& monitor) {
   const Index block = block_width(count);
   const Index capacity = basis_width(count);
   Random random(0);
@@ -85,7 +82,7 @@ Matrix right_axes(const Matrix& tall, Index count, Monitor& monitor) {
     return leading_columns(symmetric_eigenpairs(gram_matrix(tall, monitor)), count);
   }
   const Matrix gram = size <= kMostGramRows ? gram_matrix(tall, monitor) : Matrix();
-  const Operator times = [&](const ConstMatrixRef& block) {
+  const BlockProduct times = [&](const ConstMatrixRef& block) {
     return gram.size() > 0 ? product(gram, block, monitor)
                            : inner_products(tall, product(tall, block, monitor), monitor);
   };
@@ -93,6 +90,15 @@ Matrix right_axes(const Matrix& tall, Index count, Monitor& monitor) {
 }
 
 }  // namespace
+
+Matrix leading_axes(const BlockProduct& times, Index size, Index count, Monitor& monitor) {
+  Matrix axes =
+      size <= kDenseRows + basis_width(count)
+          ? leading_columns(symmetric_eigenpairs(times(Matrix::Identity(size, size))), count)
+          : leading_eigenvectors(times, size, count, monitor);
+  fix_signs(axes);
+  return axes;
+}
 
 Matrix principal_axes(const Matrix& data, Index count, Monitor& monitor) {
   Matrix axes = Matrix::Zero(data.rows(), count);

@@ -21,6 +21,13 @@ struct Slots {
 /// @throws std::invalid_argument if that exceeds `kMaxNodes`, or `pad_to` cannot be met.
 [[nodiscard]] Slots shared_slots(std::span<const GraphView> graphs, int pad_to);
 
+/// The nodes of a graph, as slots.
+[[nodiscard]] inline Slots slots_of(const GraphView& frame) {
+  return {frame.shape.nodes,
+          {frame.roles.begin(), frame.roles.end()},
+          {frame.node_names.begin(), frame.node_names.end()}};
+}
+
 /// Seats the nodes of each role in that role's shared slots, in the given order.
 [[nodiscard]] Permutation seat(const GraphView& graph, std::span<const int> order,
                                const Slots& slots);

@@ -10,34 +10,29 @@
 #include "match/incumbent.hpp"
 #include "match/node_pairs.hpp"
 #include "population/latent_model.hpp"
+#include "population/local_sample.hpp"
+#include "population/schedule.hpp"
+#include "population/sharded_sample.hpp"
 
 namespace graphmetry {
 namespace {
 
-// Alignments settle collectively, so many cheap rounds beat a few thorough ones. Repulsion lets a
-// graph with two good alignments try both, and overshooting each refit hastens the common drift.
-constexpr int kAnnealRounds = 15;
-constexpr double kFirstRepulsion = 0.08;
-constexpr double kLastRepulsion = 0.005;
-constexpr double kStretch = 1.9;
-// The parts of one full match that a graph gets in a round.
-constexpr double kAnnealShare = 0.005;
-constexpr double kRefineShare = 0.025;
-constexpr int kStillRoundsToStop = 3;
 // A model that removes this part of the last one's objective has more ways to go wrong.
 constexpr double kStrongEffect = 0.1;
 constexpr int kStartsForStrongEffect = 3;
+constexpr double kBeyondChance = 2;
 constexpr double kAgreement = 0.003;
 
-std::vector<double> normalised_weights(const Population& graphs, std::span<const double> given) {
+std::vector<double> normalised_weights(const AnyPopulation& graphs, std::span<const double> given) {
   std::vector<double> weights(given.begin(), given.end());
   if (weights.empty()) weights.assign(graphs.size(), 1.0);
   require(std::ssize(weights) == graphs.size(), "sample_weight has ", weights.size(),
           " values, but there are ", graphs.size(), " graphs");
   for (Index g = 0; g < graphs.size(); ++g) {
     if (std::isfinite(weights[g]) && weights[g] >= 0) continue;
-    reject("sample_weight of ", graph_label(g, graphs.names()[g]), " is ", weights[g],
-           "; weights must be finite and not negative");
+    reject("sample_weight of ",
+           graph_label(g, graphs.local() != nullptr ? graphs.local()->names()[g] : ""), " is ",
+           weights[g], "; weights must be finite and not negative");
   }
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
   require(total > 0 && std::isfinite(total), "sample_weight sums to ", total,
@@ -69,11 +64,11 @@ class AlignAndCompute::BestAlignment {
   void offer(double objective) {
     if (!clearly_below(objective, objective_)) return;
     objective_ = objective;
-    seatings_ = sample_.seatings();
+    seatings_ = sample_.snapshot();
     if (model_ != nullptr) terms_ = model_->terms();
   }
   void restore() {
-    sample_.seatings() = seatings_;
+    sample_.restore(seatings_, {});
     if (model_ != nullptr) model_->settle_on(terms_);
   }
   [[nodiscard]] double objective() const { return objective_; }
@@ -83,11 +78,11 @@ class AlignAndCompute::BestAlignment {
   AlignedSample& sample_;
   LatentModel* model_;
   double objective_ = std::numeric_limits<double>::infinity();
-  std::vector<int> seatings_;
+  AlignedSample::Snapshot seatings_;
   Matrix terms_;
 };
 
-AlignAndCompute::AlignAndCompute(const Population& graphs, std::span<const double> sample_weight,
+AlignAndCompute::AlignAndCompute(const AnyPopulation& graphs, std::span<const double> sample_weight,
                                  const FitOptions& options, const Progress& progress)
     : graphs_(graphs), options_(options), monitor_(progress) {
   validate(options.match);
@@ -97,8 +92,13 @@ AlignAndCompute::AlignAndCompute(const Population& graphs, std::span<const doubl
           options.tol);
   require(graphs.size() > 0, "the population is empty: it has no graphs");
   check_not_vanishing(graphs.largest_magnitude());
-  sample_ = std::make_unique<AlignedSample>(
-      graphs.graphs(), normalised_weights(graphs, sample_weight), options.match, monitor_);
+  std::vector<double> weights = normalised_weights(graphs, sample_weight);
+  if (const Population* local = graphs.local()) {
+    sample_ =
+        std::make_unique<LocalSample>(local->graphs(), std::move(weights), options.match, monitor_);
+  } else {
+    sample_ = sharded_sample(*graphs.shards(), std::move(weights), options.match, monitor_);
+  }
   require(shape().nodes > 0, "the population is empty: none of its graphs has a node");
 }
 
@@ -110,6 +110,10 @@ std::span<const double> AlignAndCompute::weights() const { return sample_->weigh
 
 FitSummary AlignAndCompute::fit(DirectModel& model) {
   if (!sample_->is_labelled()) search(model);
+  return polish(model);
+}
+
+FitSummary AlignAndCompute::polish(DirectModel& model) {
   // Sums of differences from one of the graphs lose no digits to a common offset.
   model.reset(sample_->aligned(std::ranges::max_element(weights()) - weights().begin()));
   FitSummary summary = refine(model);
@@ -126,31 +130,34 @@ FitSummary AlignAndCompute::fit(LatentModel& model) {
 }
 
 void AlignAndCompute::summarise(const Model& model, FitSummary& summary) {
-  summary.loss = sample_->measure(model);
+  describe(model, summary);
   const double estimate = summary.loss_history.back();
   std::ranges::replace(summary.loss_history, estimate, summary.loss + model.penalty());
-  for (const double squared : sample_->squared_distances()) {
-    summary.distances.push_back(std::sqrt(squared));
-  }
-  summary.permutations = permutations();
-  ++fits_;
   last_objective_ = summary.loss_history.back();
 }
 
-std::vector<Permutation> AlignAndCompute::permutations() const {
-  const Permutation order = slot_order();
-  std::vector<Permutation> all;
-  for (Index g = 0; g < graphs_.size(); ++g) {
-    number_null_nodes(all.emplace_back(compose(sample_->seating(g), order)),
-                      graphs_[g].shape.nodes);
-  }
-  return all;
+void AlignAndCompute::describe(const Model& model, FitSummary& summary) {
+  summary.loss = sample_->measure(model);
+  summary.distances.resize(graphs_.size());
+  std::ranges::transform(sample_->squared_distances(), summary.distances.begin(),
+                         [](double squared) { return std::sqrt(squared); });
+  summary.permutations = permutations();
+  ++fits_;
 }
 
-/// With few graphs a round is cheap and each graph matters, so each is matched more thoroughly.
-double AlignAndCompute::share(double usual) const {
-  return usual * std::max(1.0, 16 / static_cast<double>(graphs_.size()));
+void AlignAndCompute::seat(const std::vector<Permutation>& seatings) {
+  require(sample_->is_local(), "shards cannot take over an alignment");
+  std::vector<int> all;
+  for (const Permutation& seating : seatings) all.insert(all.end(), seating.begin(), seating.end());
+  require(std::ssize(all) == graphs_.size() * shape().nodes, "the seatings do not fit the slots");
+  sample_->restore(LocalSample::snapshot_of(std::move(all)), {});
 }
+
+std::vector<Permutation> AlignAndCompute::permutations() const {
+  return sample_->permutations(slot_order(), graphs_.size());
+}
+
+double AlignAndCompute::share(double usual) const { return share_among(graphs_.size(), usual); }
 
 void AlignAndCompute::search(DirectModel& model) {
   const Random random = Random(options_.match.random_state).stream(fits_);
@@ -172,11 +179,11 @@ void AlignAndCompute::search(LatentModel& model) {
   const Random random = Random(options_.match.random_state).stream(fits_);
   const bool labelled = sample_->is_labelled();
   if (!labelled && fits_ == 0) sample_->seat_canonically();
-  const std::vector<int> inherited = sample_->seatings();
+  const AlignedSample::Snapshot inherited = sample_->snapshot();
   BestAlignment best(*sample_, &model);
   for (int start = 0; start < options_.n_init && !best.is_perfect(); ++start) {
     monitor_.begin(concat("start ", start + 1, " of ", options_.n_init), 0);
-    sample_->seatings() = inherited;
+    sample_->restore(inherited, {});
     best.offer(
         model.start(*sample_, {random.stream(start), labelled ? 0 : share(kAnnealShare), start}));
     if (!labelled) anneal(model, random.stream(start), best);
@@ -197,7 +204,7 @@ void AlignAndCompute::search_outwards(LatentModel& model, Random random, BestAli
     if (order.empty()) return;
     monitor_.begin(concat("growing start ", start + 1), 0);
     grow([&](std::span<const double> taken) -> Model& { return model.refit_to(*sample_, taken); },
-         std::move(order), stream);
+         std::move(order), stream, false);
     const double grown = sample_->round(model);
     const double before = best.objective();
     best.offer(grown);
@@ -214,6 +221,14 @@ Index AlignAndCompute::starts_outwards(const BestAlignment& best) const {
 
 std::optional<Index> AlignAndCompute::centre_of_start(Index start, Random random) const {
   return start == 0 ? std::nullopt : std::optional(draw_graph(weights(), random));
+}
+
+/// Noise hides least of the graphs at the ends of a line.
+std::optional<Index> AlignAndCompute::next_centre(Index start, std::span<const Index> last_order,
+                                                  Random random) const {
+  if (start != 1 && start != 2) return centre_of_start(start, random);
+  return *std::find_if(last_order.rbegin(), last_order.rend(),
+                       [&](Index g) { return weights()[g] > 0; });
 }
 
 void AlignAndCompute::search_afresh(DirectModel& model, Random random, BestAlignment& best) {
@@ -241,9 +256,17 @@ void AlignAndCompute::search_on(DirectModel& model, Random random, BestAlignment
   anneal(model, random, best);
 
   // Aligning all graphs to one mean hides a strong effect, and annealing does not bring it back.
-  for (Index start = 0; start < starts_outwards(best) && !best.is_perfect(); ++start) {
+  const double by_chance =
+      static_cast<double>(model.sum_rows() - 1) / static_cast<double>(graphs_.size());
+  const auto starts = [&] {
+    const bool notable = best.objective() < (1 - kBeyondChance * by_chance) * last_objective_;
+    return std::max<Index>(starts_outwards(best), notable ? 3 : 0);
+  };
+  std::vector<Index> last_order;
+  for (Index start = 0; start < starts() && !best.is_perfect(); ++start) {
     const Random stream = random.stream(start);
-    std::vector<Index> order = model.outwards_from(centre_of_start(start, stream));
+    std::vector<Index> order = model.outwards_from(next_centre(start, last_order, stream));
+    last_order = order;
     if (order.empty()) break;
     monitor_.begin(concat("growing start ", start + 1), 0);
     Matrix reference;
@@ -256,7 +279,7 @@ void AlignAndCompute::search_on(DirectModel& model, Random random, BestAlignment
       if (!first) sample_->round(*partial);
       return *partial;
     };
-    grow(refit, std::move(order), stream);
+    grow(refit, std::move(order), stream, start > 0);
     const double grown = sample_->round(model);
     best.offer(grown);
     if (clearly_below(grown, inherited) || (start > 0 && start < options_.n_init))
@@ -266,14 +289,17 @@ void AlignAndCompute::search_on(DirectModel& model, Random random, BestAlignment
 
 /// Takes the graphs in a few at a time, aligning each to what those before it predict.
 void AlignAndCompute::grow(const std::function<Model&(std::span<const double>)>& refit,
-                           std::vector<Index> order, Random random) {
+                           std::vector<Index> order, Random random, bool thorough) {
   std::stable_partition(order.begin(), order.end(), [&](Index g) { return weights()[g] > 0; });
   std::vector<double> taken(order.size());
   taken[order[0]] = 1;
   Model* partial = &refit(taken);
   for (Index count = 1; count < graphs_.size();) {
+    // Late steps are as long as those at a fifth of the graphs.
+    const Index step = std::lround((partial->growth() - 1) *
+                                   static_cast<double>(std::min(count, graphs_.size() / 5)));
     const Index next =
-        std::min(graphs_.size(), std::max({count + 2, count * 3 / 2, graphs_.size() / 50}));
+        std::min(graphs_.size(), std::max({count + 2, count + step, graphs_.size() / 50}));
     std::vector<double> newcomers(order.size());
     for (Index i = count; i < next; ++i) newcomers[order[i]] = 1;
     const Realignment arrive{.random = random.stream(count),
@@ -281,7 +307,8 @@ void AlignAndCompute::grow(const std::function<Model&(std::span<const double>)>&
                              .warm = false,
                              .tentative = true,
                              .only = newcomers,
-                             .rival_share = share(kRefineShare)};
+                             .rival_share = share(kRefineShare),
+                             .thorough = thorough};
     sample_->round(*partial, &arrive);
 
     count = next;
@@ -302,15 +329,9 @@ void AlignAndCompute::anneal(Model& model, Random random, BestAlignment& best) {
   int still_rounds = 0;
   for (int round = 0; round < kAnnealRounds; ++round) {
     if (best.is_perfect() || still_rounds == kStillRoundsToStop) return;
-    const Realignment plan{
-        .random = random.stream(-1, round),
-        .share = share(kAnnealShare),
-        .tentative = true,
-        .repulsion = std::lerp(kFirstRepulsion, kLastRepulsion, round / (kAnnealRounds - 1.0)),
-        .rival_share = share(kAnnealShare),
-        .stretch = kStretch};
+    const Realignment plan = annealing_round(graphs_.size(), random, round);
     best.offer(sample_->round(model, &plan));
-    still_rounds = moved_graphs(sample_->gains()).empty() ? still_rounds + 1 : 0;
+    still_rounds = sample_->total_gain() == 0 ? still_rounds + 1 : 0;
   }
 }
 
@@ -323,32 +344,28 @@ FitSummary AlignAndCompute::refine(Model& model) {
   while (!summary.converged && summary.n_iter < options_.max_iter) {
     ++summary.n_iter;
     monitor_.begin(concat("round ", summary.n_iter), graphs_.size());
-    const std::vector<int> before = sample_->seatings();
-    const auto take_back = [&](Index g) {
-      std::copy_n(before.begin() + g * shape().nodes, shape().nodes, sample_->seating(g).begin());
-    };
-    const Realignment plan{.random = random.stream(summary.n_iter),
-                           .share = share(kRefineShare),
-                           .rival_share = share(kRefineShare)};
+    const AlignedSample::Snapshot before = sample_->snapshot();
+    const Realignment plan = refining_round(graphs_.size(), random, summary.n_iter);
     double reached = sample_->round(model, &plan);
-    const std::span<const double> gains = sample_->gains();
-    summary.converged =
-        std::accumulate(gains.begin(), gains.end(), 0.0) <= options_.tol * objective;
+    summary.converged = sample_->total_gain() <= options_.tol * objective;
 
     // Each move would lower the objective alone, but together they may not. Then keep the better
     // half of them, and so on.
-    std::vector<Index> moved = moved_graphs(gains);
-    while (!moved.empty() && !clearly_below(reached, objective)) {
-      const std::size_t kept = moved.size() / 2;
-      std::ranges::for_each(std::span(moved).subspan(kept), take_back);
-      moved.resize(kept);
+    bool moved = sample_->total_gain() > 0;
+    std::vector<Index> movers;
+    while (moved && !clearly_below(reached, objective)) {
+      if (movers.empty()) movers = moved_graphs(sample_->gains());
+      const std::size_t kept = movers.size() / 2;
+      sample_->restore(before, std::span(movers).subspan(kept));
+      movers.resize(kept);
+      moved = kept > 0;
       reached = sample_->round(model);
     }
     // A latent model may gain from a refit alone.
     const bool drifting =
         model.is_latent() && clearly_below(reached, (1 - options_.tol) * objective);
-    summary.converged = (summary.converged || moved.empty()) && !drifting;
-    if (!moved.empty() || drifting) objective = reached;
+    summary.converged = (summary.converged || !moved) && !drifting;
+    if (moved || drifting) objective = reached;
     summary.loss_history.push_back(objective);
   }
   return summary;
@@ -356,22 +373,19 @@ FitSummary AlignAndCompute::refine(Model& model) {
 
 /// The first graph's nodes in their given order, then the slots it leaves empty.
 Permutation AlignAndCompute::slot_order() const {
-  const std::span<const int> seating = sample_->seating(0);
-  Permutation numbered(seating.begin(), seating.end());
-  number_null_nodes(numbered, graphs_[0].shape.nodes);
-  return inverse(numbered);
+  return inverse(sample_->permutations(identity_permutation(shape().nodes), 1)[0]);
 }
 
-GraphArray AlignAndCompute::to_graph(const ConstMatrixRef& row) const {
+GraphArray AlignAndCompute::to_graph(const ConstMatrixRef& row, GraphShape shape) const {
   const Permutation order = slot_order();
-  GraphArray graph = permuted(GraphView::of_flat(shape(), row.data()), order);
+  GraphArray graph = permuted(GraphView::of_flat(shape, row.data()), order);
   const Slots& slots = sample_->slots();
   if (!slots.roles.empty()) graph.roles = compose(slots.roles, order);
   graph.node_names = slots.names;  // Labelled graphs are already in the first one's order.
   if (!graphs_.directed()) {
     // Matrix products may round the two copies of an edge differently.
-    for_each_node_pair(shape().nodes, [&](int i, int j) {
-      std::copy_n(&graph.edge(i, j), shape().edge_dim, &graph.edge(j, i));
+    for_each_node_pair(shape.nodes, [&](int i, int j) {
+      std::copy_n(&graph.edge(i, j), shape.edge_dim, &graph.edge(j, i));
     });
   }
   return graph;

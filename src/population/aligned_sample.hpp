@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <memory>
 #include <span>
 #include <vector>
@@ -25,16 +24,22 @@ struct Realignment {
   bool own_target = true;             ///< Search towards the graph's present target.
   double rival_share = 0;             ///< As `share`, for the model's rivals; 0 to try none.
   double stretch = 1;                 ///< For the refit that follows; see `Model::refit`.
+  bool thorough =
+      false;  ///< Follow with a whole match, unless the search locks the graph in place.
+  /// The squared distance above which a graph is an outlier, if the sample cannot tell by itself.
+  std::optional<double> outlier_threshold = {};
 };
 
 /// Graphs with their current seatings, and the one pass over them that a round takes: a map over
-/// the graphs against a frozen model, then a sum over fixed blocks in a fixed order. No aligned
-/// copy of the sample is kept.
+/// the graphs against a frozen model, and then a sum. The graphs are in this process or in shards.
 class AlignedSample {
  public:
-  /// `weights` sum to 1.
-  AlignedSample(std::span<const GraphView> graphs, std::vector<double> weights,
-                const MatchOptions& options, Monitor& monitor);
+  /// All seatings at one time, wherever they are kept.
+  using Snapshot = std::shared_ptr<const void>;
+
+  AlignedSample(const AlignedSample&) = delete;
+  AlignedSample& operator=(const AlignedSample&) = delete;
+  virtual ~AlignedSample() = default;
 
   /// A pass and a refit. With a null `plan` the seatings stay as they are.
   /// @returns the model's objective after both.
@@ -43,76 +48,69 @@ class AlignedSample {
   /// A pass without a refit.
   /// @returns the model's loss.
   double measure(const Model& model, const Realignment* plan = nullptr) {
-    return pass(model, plan, false);
+    return pass(model, plan, nullptr);
   }
 
-  /// Reorders the slots of one graph by a permutation that keeps their roles.
-  void reseat(Index graph, std::span<const int> p) {
-    std::ranges::copy(compose(seating(graph), p), seating(graph).begin());
-  }
+  /// Leaves the model's sums in `sums`, unless that is null.
+  /// @returns the loss against the frozen model.
+  virtual double pass(const Model& model, const Realignment* plan, Matrix* sums) = 0;
+
+  /// Reorders the slots of some graphs by a permutation that keeps their roles.
+  virtual void reseat(std::span<const Index> graphs, std::span<const int> p) = 0;
 
   /// Seats every graph in its canonical order, or in the order given.
   void seat_canonically();
-  void seat_as_given();
+  virtual void seat_as_given() = 0;
+
+  [[nodiscard]] virtual Snapshot snapshot() const = 0;
+  /// Of some graphs, or of all if none are named.
+  virtual void restore(const Snapshot& snapshot, std::span<const Index> graphs) = 0;
 
   /// One graph as it is seated, as a row.
   [[nodiscard]] Matrix aligned(Index graph) const;
-  void write_aligned(Index graph, double* row) const;
+  virtual void write_aligned(Index graph, double* row) const = 0;
 
-  [[nodiscard]] Index size() const { return std::ssize(graphs_); }
+  /// The seatings of the first `count` graphs, with their slots in the given order.
+  [[nodiscard]] virtual std::vector<Permutation> permutations(std::span<const int> order,
+                                                              Index count) const = 0;
+
+  /// From the last pass: each graph's squared distance to its fitted value.
+  [[nodiscard]] virtual std::span<const double> squared_distances() const = 0;
+  /// From the last pass that realigned: what each graph's move would take off the objective if it
+  /// were the only one, and 0 for a graph that stayed.
+  [[nodiscard]] virtual std::span<const double> gains() const = 0;
+  [[nodiscard]] virtual double total_gain() const = 0;
+
+  /// Whether a look at one graph is cheap, and safe on any thread.
+  [[nodiscard]] virtual bool is_local() const = 0;
+
+  [[nodiscard]] Index size() const { return std::ssize(weights_); }
   [[nodiscard]] GraphShape shape() const { return shape_; }
   [[nodiscard]] const MatchOptions& options() const { return options_; }
   [[nodiscard]] bool is_labelled() const { return options_.matcher == MatcherKind::identity; }
   [[nodiscard]] Monitor& monitor() const { return monitor_; }
   [[nodiscard]] const Slots& slots() const { return slots_; }
   [[nodiscard]] std::span<const double> weights() const { return weights_; }
-  [[nodiscard]] std::span<int> seating(Index graph) {
-    return std::span(seatings_).subspan(graph * slots_.size, slots_.size);
-  }
-  /// All seatings, one after the other.
-  [[nodiscard]] std::vector<int>& seatings() { return seatings_; }
 
-  /// From the last pass: each graph's squared distance to its fitted value.
-  [[nodiscard]] std::span<const double> squared_distances() const { return squared_distances_; }
-  /// From the last pass that realigned: what each graph's move would take off the objective if it
-  /// were the only one, and 0 for a graph that stayed.
-  [[nodiscard]] std::span<const double> gains() const { return gains_; }
+ protected:
+  /// The weights of a whole population sum to 1.
+  AlignedSample(std::vector<double> weights, const MatchOptions& options, Monitor& monitor)
+      : weights_(std::move(weights)), options_(options), monitor_(monitor) {}
 
- private:
-  struct Worker {
-    std::unique_ptr<Matcher> matcher;
-    Matrix aligned;
-    Matrix fitted;
-    Matrix target;
-    Matrix trial;
-  };
+  virtual void order_canonically() = 0;
 
-  [[nodiscard]] Index block_size(const Model& model) const;
-  [[nodiscard]] double outlier_threshold() const;
-  /// @returns the loss against the frozen model. Leaves the sums, if wanted, in the first block.
-  double pass(const Model& model, const Realignment* plan, bool with_sums);
-  void pass_over(Index first, Index count, const Model& model, const Realignment* plan,
-                 Worker& worker, Matrix& sums);
-  void realign(Index graph, Index row, const Model& model, const Realignment& plan, Worker& worker);
-  /// Both take a task whose graph is the worker's row, and say whether the graph has moved.
-  bool try_rivals(Index graph, Index row, const Model& model, MatchTask task, Random& random,
-                  Worker& worker);
-  bool try_own_target(Index graph, Index row, double leverage, double repulsion, MatchTask task,
-                      Worker& worker);
+  /// How many graphs count as outliers: the worst 2%, or the one worst.
+  [[nodiscard]] Index outliers() const;
 
-  std::span<const GraphView> graphs_;
   std::vector<double> weights_;
   MatchOptions options_;
   Monitor& monitor_;
   Slots slots_;
   GraphShape shape_;
-  std::vector<int> seatings_;
-  std::vector<int> canonical_seatings_;
-  std::vector<double> squared_distances_;
-  double outlier_threshold_ = 0;
-  std::vector<double> gains_;
-  std::vector<Worker> workers_;
-  std::vector<Matrix> block_sums_;
+
+ private:
+  Snapshot canonical_;
+  Matrix sums_;
 };
 
 /// A graph drawn in proportion to its weight. The weights sum to 1.

@@ -20,13 +20,13 @@ constexpr Index kGraphsPerCurve = 6;
 constexpr Index kMostKnots = 10;
 
 bool is_clear(AlignedSample& sample, const Model& model) {
-  const std::vector<int> seatings = sample.seatings();
+  const AlignedSample::Snapshot seatings = sample.snapshot();
   const Realignment plan{.random = Random(sample.options().random_state),
                          .share = kCheckShare,
                          .tentative = true,
                          .repulsion = 1};
   sample.measure(model, &plan);
-  sample.seatings() = seatings;
+  sample.restore(seatings, {});
   const auto moves = std::ranges::count_if(sample.gains(), [](double gain) { return gain > 0; });
   return static_cast<double>(moves) <= kFewMoves * static_cast<double>(sample.size());
 }
@@ -49,7 +49,7 @@ void align_within_blocks(AlignedSample& sample, const std::vector<std::vector<In
           const double before =
               squared_norm(own - target, sample.shape(), sample.options().node_weight);
           if (graph.align(target, Newcomer::Search::thorough) < kKinship * before)
-            sample.reseat(g, graph.seating());
+            sample.reseat({&g, 1}, graph.seating());
         }
       });
 }

@@ -6,6 +6,7 @@
 
 #include "graphmetry/core/threads.hpp"
 #include "match/incumbent.hpp"
+#include "population/messages.hpp"
 
 namespace graphmetry {
 namespace {
@@ -34,6 +35,27 @@ ClusterModel::ClusterModel(const AlignedSample& sample, int clusters, std::span<
       members_(classes.begin(), classes.end()) {
   members_.resize(sample.size());
   chosen_ = members_;
+}
+
+ClusterModel::ClusterModel(const AlignedSample& shard, const Message& part)
+    : ClusterModel(shard, 0, whole_numbers<int>(part.at(3))) {
+  fixed_ = part[0](0, 1) != 0;
+  stage_ = static_cast<Stage>(part[0](0, 2));
+  terms_ = part[1];
+  masses_ = part[2].reshaped();
+  if (fixed_) chosen_ = whole_numbers<int>(part.at(4));
+}
+
+Message ClusterModel::part(Index first, Index count) const {
+  return {numbers(ModelKind::clusters, fixed_, stage_), terms_, masses_,
+          column_of(std::span(members_).subspan(first, count)),
+          column_of(std::span(chosen_).subspan(first, fixed_ ? count : 0))};
+}
+
+Matrix ClusterModel::notes() const { return column_of(chosen_); }
+
+void ClusterModel::take_notes(Index first, const Matrix& notes) const {
+  std::ranges::copy(whole_numbers<int>(notes), chosen_.begin() + first);
 }
 
 double ClusterModel::handicap(Index graph, int cluster) const {
@@ -253,9 +275,11 @@ void ClusterModel::turn_cluster(AlignedSample& sample, int cluster, const Permut
   if (is_identity(p)) return;
   const Matrix centre = terms_.row(cluster);
   permute_into(GraphView::of_flat(shape_, centre.data()), p, terms_.row(cluster).data());
+  std::vector<Index> members;
   for (Index g = 0; g < sample.size(); ++g) {
-    if (members_[g] == cluster) sample.reseat(g, p);
+    if (members_[g] == cluster) members.push_back(g);
   }
+  sample.reseat(members, p);
 }
 
 void ClusterModel::keep_clusters(std::span<const int> order) {

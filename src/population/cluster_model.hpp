@@ -14,6 +14,8 @@ class ClusterModel final : public LatentModel {
  public:
   /// `classes` is empty, or fixes the cluster of each graph.
   ClusterModel(const AlignedSample& sample, int clusters, std::span<const int> classes = {});
+  /// From a `part`.
+  ClusterModel(const AlignedSample& shard, const Message& part);
 
   void predict(Index first, const ConstMatrixRef& aligned, MatrixRef fitted) const override;
   [[nodiscard]] double leverage(Index graph) const override;
@@ -24,6 +26,9 @@ class ClusterModel final : public LatentModel {
   [[nodiscard]] double handicap(Index graph) const override {
     return handicap(graph, chosen_[graph]);
   }
+  [[nodiscard]] Message part(Index first, Index count) const override;
+  [[nodiscard]] Matrix notes() const override;
+  void take_notes(Index first, const Matrix& notes) const override;
   double start(AlignedSample& sample, const Start& start) override;
   void settle_on(const Matrix& terms) override;
   void finish(AlignedSample& sample) override;

@@ -50,12 +50,22 @@ Matrix Entries::gather(const AlignedSample& sample) const {
 
 Matrix Entries::to_rows(const ConstMatrixRef& columns) const {
   Matrix rows(columns.cols(), shape_.values());
-  for (Index g = 0; g < rows.rows(); ++g) {
-    for (Index e = 0; e < size(); ++e) {
-      rows(g, places_[e].first) = rows(g, places_[e].mirror) = columns(e, g);
-    }
-  }
+  for (Index g = 0; g < rows.rows(); ++g) to_row(columns.col(g), rows.row(g).data());
   return rows;
+}
+
+Vector Entries::kind_means(const Matrix& columns, std::span<const double> weights) const {
+  // Differences from one value of the kind leave a constant one exact.
+  const Eigen::Map<const Eigen::RowVectorXd> weight(weights.data(), columns.cols());
+  Eigen::ArrayXd references(count_kinds(shape_));
+  Eigen::ArrayX2d sums = Eigen::ArrayX2d::Zero(references.size(), 2);
+  for (Index e = 0; e < size(); ++e) {
+    const Index own = kind(e);
+    if (sums(own, 1)++ == 0) references[own] = columns(e, 0);
+    sums(own, 0) += weight.dot((columns.row(e).array() - references[own]).matrix());
+  }
+  return Vector::NullaryExpr(
+      size(), [&](Index e) { return references[kind(e)] + sums(kind(e), 0) / sums(kind(e), 1); });
 }
 
 Matrix Entries::to_columns(const ConstMatrixRef& rows) const {

@@ -4,7 +4,7 @@
 
 namespace graphmetry {
 
-FrechetMeanResult frechet_mean(const Population& graphs, const FrechetMeanOptions& options,
+FrechetMeanResult frechet_mean(const AnyPopulation& graphs, const FrechetMeanOptions& options,
                                std::span<const double> sample_weight, const Progress& progress) {
   AlignAndCompute loop(graphs, sample_weight, options, progress);
   return fit_mean(loop, options.match.node_weight);

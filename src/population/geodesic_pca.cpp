@@ -9,7 +9,7 @@
 
 namespace graphmetry {
 
-GeodesicPcaResult geodesic_pca(const Population& graphs, const GeodesicPcaOptions& options,
+GeodesicPcaResult geodesic_pca(const AnyPopulation& graphs, const GeodesicPcaOptions& options,
                                std::span<const double> sample_weight, const Progress& progress) {
   AlignAndCompute loop(graphs, sample_weight, options, progress);
   const Entries entries(loop.shape(), graphs.directed(), options.match.node_weight);

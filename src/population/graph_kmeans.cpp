@@ -51,7 +51,7 @@ Matrix squared_distances(std::span<const GraphView> centers, const Population& g
 
 }  // namespace
 
-ClusterMeans graph_kmeans(const Population& graphs, const GraphKMeansOptions& options,
+ClusterMeans graph_kmeans(const AnyPopulation& graphs, const GraphKMeansOptions& options,
                           std::span<const double> sample_weight, const Progress& progress) {
   AlignAndCompute loop(graphs, sample_weight, options, progress);
   require(options.n_clusters >= 1 && options.n_clusters <= graphs.size(),

@@ -1,34 +1,18 @@
 #include "graphmetry/population/graph_regression.hpp"
 
-#include <cmath>
-#include <limits>
-
 #include "graphmetry/core/error.hpp"
 #include "population/linear_model.hpp"
 
 namespace graphmetry {
 
-GraphRegressionResult graph_regression(const Covariates& covariates, const Population& graphs,
+GraphRegressionResult graph_regression(const Covariates& covariates, const AnyPopulation& graphs,
                                        const GraphRegressionOptions& options,
                                        std::span<const double> sample_weight,
                                        const Progress& progress) {
   AlignAndCompute loop(graphs, sample_weight, options, progress);
   check_regression(covariates, graphs.size(), options.ridge);
   const double ridge = ridge_for_mean_loss(options.ridge, sample_weight, graphs.size());
-  LinearModel model(regression_design(covariates, loop.weights(), ridge), loop.weights(),
-                    loop.shape(), options.match.node_weight);
-
-  GraphRegressionResult result;
-  result.mean_only = fit_mean(loop, options.match.node_weight);
-  static_cast<FitSummary&>(result) = loop.fit(model);
-  const Matrix coefficients = model.coefficients();
-  result.intercept = loop.to_graph(coefficients.topRows(1));
-  for (Index j = 1; j < coefficients.rows(); ++j) {
-    result.coef.push_back(loop.to_graph(coefficients.middleRows(j, 1)));
-  }
-  const double variance = result.mean_only.variance;
-  result.r2 = variance > 0 ? 1 - result.loss / variance : std::numeric_limits<double>::quiet_NaN();
-  return result;
+  return fit_linear(loop, regression_design(covariates, loop.weights(), ridge));
 }
 
 Matrix predict(const GraphView& intercept, std::span<const GraphView> coef,

@@ -1,10 +1,12 @@
 #include "population/linear_model.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 #include <utility>
 
 #include "population/aligned_sample.hpp"
+#include "population/messages.hpp"
 
 namespace graphmetry {
 
@@ -15,6 +17,17 @@ LinearModel::LinearModel(Design design, std::span<const double> weights, GraphSh
                       design_.basis),
       shape_(shape),
       node_weight_(node_weight) {}
+
+LinearModel::LinearModel(const AlignedSample& shard, const Message& part)
+    : LinearModel({part.at(2), {}, {}}, values_of(part.at(3)), shard.shape(),
+                  shard.options().node_weight) {
+  terms_ = part.at(1);
+}
+
+Message LinearModel::part(Index first, Index count) const {
+  return {numbers(ModelKind::linear), terms_, design_.basis.middleRows(first, count),
+          weighted_basis_.block(first, 0, count, 1)};
+}
 
 void LinearModel::reset(const ConstMatrixRef& reference) {
   terms_.setZero(sum_rows(), reference.cols());
@@ -47,10 +60,8 @@ double LinearModel::penalty() const {
   return squared_norm(times_terms(design_.penalty_root), shape_, node_weight_);
 }
 
-std::vector<Index> LinearModel::outwards_from(std::optional<Index> centre) const {
-  if (sum_rows() == 1) return {};
-  Matrix offsets = design_.basis.rightCols(sum_rows() - 1);
-  if (centre) offsets.rowwise() -= design_.basis.row(*centre).tail(sum_rows() - 1);
+std::vector<Index> outwards_by(Matrix offsets, std::optional<Index> centre) {
+  if (centre) offsets.rowwise() -= offsets.row(*centre).eval();
   // In single precision, so that ties do not depend on the covariates' units.
   const Eigen::VectorXf distances = (offsets.rowwise().norm().array() + 1).cast<float>();
   std::vector<Index> order(distances.size());
@@ -59,14 +70,15 @@ std::vector<Index> LinearModel::outwards_from(std::optional<Index> centre) const
   return order;
 }
 
+std::vector<Index> LinearModel::outwards_from(std::optional<Index> centre) const {
+  if (sum_rows() == 1) return {};
+  return outwards_by(design_.basis.rightCols(sum_rows() - 1), centre);
+}
+
 std::unique_ptr<DirectModel> LinearModel::reweighted(std::span<const double> weights) const {
-  // A few graphs may not determine the slopes, so they are shrunk as by one more graph.
+  // A few graphs may not determine the slopes, so they are shrunk as by one more usual graph.
   const Covariates covariates{design_.basis.rightCols(sum_rows() - 1)};
-  const Eigen::Map<const Vector> weight(weights.data(), std::ssize(weights));
-  const Eigen::RowVectorXd centre = weight.transpose() * covariates.values;
-  const double variance =
-      weight.dot((covariates.values.rowwise() - centre).rowwise().squaredNorm());
-  const double ridge = 1e-6 + variance * weight.squaredNorm() / static_cast<double>(centre.size());
+  const double ridge = Vector::Map(weights.data(), std::ssize(weights)).squaredNorm();
   return std::make_unique<LinearModel>(regression_design(covariates, weights, ridge), weights,
                                        shape_, node_weight_);
 }
@@ -85,6 +97,29 @@ FrechetMeanResult fit_mean(AlignAndCompute& loop, double node_weight) {
   FitSummary summary = loop.fit(model);
   const double variance = summary.loss;
   return {std::move(summary), loop.to_graph(model.coefficients()), variance};
+}
+
+double explained(double loss, double variance) {
+  return variance > 0 ? 1 - loss / variance : std::numeric_limits<double>::quiet_NaN();
+}
+
+void complete(GraphRegressionResult& result, const AlignAndCompute& loop,
+              const Matrix& coefficients) {
+  for (Index j = 0; j < coefficients.rows(); ++j) {
+    (j == 0 ? result.intercept : result.coef.emplace_back()) =
+        loop.to_graph(coefficients.middleRows(j, 1));
+  }
+  result.r2 = explained(result.loss, result.mean_only.variance);
+}
+
+GraphRegressionResult fit_linear(AlignAndCompute& loop, Design design) {
+  const double node_weight = loop.sample().options().node_weight;
+  LinearModel model(std::move(design), loop.weights(), loop.shape(), node_weight);
+  GraphRegressionResult result;
+  result.mean_only = fit_mean(loop, node_weight);
+  static_cast<FitSummary&>(result) = loop.fit(model);
+  complete(result, loop, model.coefficients());
+  return result;
 }
 
 }  // namespace graphmetry

@@ -9,9 +9,11 @@
 namespace graphmetry {
 
 /// Weighted least squares for every entry of the graphs, on one design.
-class LinearModel final : public DirectModel {
+class LinearModel : public DirectModel {
  public:
   LinearModel(Design design, std::span<const double> weights, GraphShape shape, double node_weight);
+  /// From a `part`.
+  LinearModel(const AlignedSample& shard, const Message& part);
 
   void reset(const ConstMatrixRef& reference) override;
   void predict(Index first, const ConstMatrixRef& aligned, MatrixRef fitted) const override;
@@ -23,6 +25,10 @@ class LinearModel final : public DirectModel {
   [[nodiscard]] std::vector<Index> outwards_from(std::optional<Index> centre) const override;
   [[nodiscard]] std::unique_ptr<DirectModel> reweighted(
       std::span<const double> weights) const override;
+
+  [[nodiscard]] Message part(Index first, Index count) const override;
+
+  [[nodiscard]] const Design& design() const { return design_; }
 
   /// The intercept, then a row for each covariate.
   [[nodiscard]] Matrix coefficients() const;
@@ -37,7 +43,21 @@ class LinearModel final : public DirectModel {
   Matrix terms_;
 };
 
+/// The numbers of standardised rows, by their distance from one of them or else from 0.
+[[nodiscard]] std::vector<Index> outwards_by(Matrix offsets, std::optional<Index> centre);
+
 /// Runs the loop with only an intercept.
 [[nodiscard]] FrechetMeanResult fit_mean(AlignAndCompute& loop, double node_weight);
+
+/// R^2, which is NaN without any variance.
+[[nodiscard]] double explained(double loss, double variance);
+
+/// Sets the coefficients, a row each with the intercept first, and R^2 of a result that has its
+/// summary and its mean.
+void complete(GraphRegressionResult& result, const AlignAndCompute& loop,
+              const Matrix& coefficients);
+
+/// The mean, and from there the regression on a design.
+[[nodiscard]] GraphRegressionResult fit_linear(AlignAndCompute& loop, Design design);
 
 }  // namespace graphmetry

@@ -5,8 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/blocks.hpp"
-#include "core/principal_axes.hpp"
+#include "population/messages.hpp"
 
 namespace graphmetry {
 namespace {
@@ -17,43 +16,6 @@ constexpr double kFlat = 1e-12;
 constexpr double kRivalSpread = 1.5;
 
 }  // namespace
-
-Components principal_components(const AlignedSample& sample, const Entries& entries, Index count) {
-  Monitor& monitor = sample.monitor();
-  const Eigen::Map<const Vector> weights(sample.weights().data(), sample.size());
-  const Vector roots = entries.weights().cwiseSqrt();
-  const Index block = rows_per_block(entries.size(), entries.size() * sample.size());
-  Index heaviest = 0;
-  const bool uniform = weights.maxCoeff(&heaviest) == weights.minCoeff();
-
-  Matrix data = entries.gather(sample);
-  Matrix terms(entries.size(), 1 + count);
-  Vector largest(entries.size());
-  parallel_blocks(entries.size(), block, monitor, [&](Index begin, Index end) {
-    for (Index e = begin; e < end; ++e) {
-      // Differences from one of the graphs lose no digits to a common offset.
-      const double reference = data(e, heaviest);
-      const double rest = (data.row(e).array() - reference).matrix().dot(weights);
-      terms(e, 0) = reference + rest;
-      data.row(e) = ((data.row(e).array() - reference) - rest) * roots[e];
-      largest[e] = data.row(e).cwiseAbs().maxCoeff();
-    }
-  });
-  // Ordinary weights need no scaling.
-  const double size = largest.maxCoeff();
-  const bool plain = uniform && (size == 0 || (size > 1e-30 && size < 1e30));
-  const Matrix axes =
-      plain ? principal_axes(data, count, monitor)
-            : principal_axes(data * (weights.cwiseSqrt() / std::max(size, 1e-300)).asDiagonal(),
-                             count, monitor);
-  terms.rightCols(count) = (roots.array() > 0).select(roots.cwiseInverse(), 0).asDiagonal() * axes;
-
-  const Matrix scores = inner_products(axes, data, monitor);
-  subtract_tall_product(axes, scores, data, monitor);
-  Vector residuals = Vector::Zero(sample.size());
-  for (Index e = 0; e < data.rows(); ++e) residuals += data.row(e).cwiseAbs2();
-  return {entries.to_rows(terms), scores.transpose(), residuals};
-}
 
 void score_rows(const ConstMatrixRef& graphs, const ConstMatrixRef& terms, GraphShape shape,
                 double node_weight, MatrixRef centred, const MatrixRef& scores) {
@@ -84,8 +46,35 @@ SubspaceModel::SubspaceModel(const AlignedSample& sample, const Entries& entries
       rank_(rank),
       count_(count),
       spreads_(Vector::Zero(rank)),
-      squared_residuals_(sample.size()),
+      squared_norms_(Vector::Zero(sample.size())),
+      squared_residuals_(Vector::Zero(sample.size())),
       scores_(sample.size(), rank) {}
+
+SubspaceModel::SubspaceModel(const AlignedSample& shard, const Entries& entries,
+                             const Message& part)
+    : SubspaceModel(shard, entries, part.at(2).size(), 0) {
+  loss_ = part[0](0, 1);
+  terms_ = part[1];
+  spreads_ = part[2];
+  weights_ = part.at(3);
+  squared_norms_ = part.at(4);
+}
+
+Message SubspaceModel::part(Index first, Index count) const {
+  return {numbers(ModelKind::subspace, loss_), terms_, spreads_, weights_.segment(first, count),
+          squared_norms_.segment(first, count)};
+}
+
+Matrix SubspaceModel::notes() const {
+  Matrix notes(scores_.rows(), rank_ + 1);
+  notes << scores_, squared_residuals_;
+  return notes;
+}
+
+void SubspaceModel::take_notes(Index first, const Matrix& notes) const {
+  scores_.middleRows(first, notes.rows()) = notes.leftCols(rank_);
+  squared_residuals_.segment(first, notes.rows()) = notes.col(rank_);
+}
 
 void SubspaceModel::predict(Index first, const ConstMatrixRef& aligned, MatrixRef fitted) const {
   const auto scores = scores_.middleRows(first, aligned.rows());
@@ -181,9 +170,7 @@ Model& SubspaceModel::refit_to(AlignedSample& sample, std::span<const double> we
 }
 
 double SubspaceModel::start(AlignedSample& sample, const Start& start) {
-  squared_norms_.resize(sample.size());
-  for (Index g = 0; g < sample.size(); ++g)
-    squared_norms_[g] = squared_norm(sample.aligned(g), shape_, node_weight_);
+  squared_norms_ = squared_norms(sample);
   // Later starts mix the next components in, since a realignment may favour those.
   const Index mixed = std::min(entries_.size(), rank_ + (start.number == 0 ? 0 : 4));
   const Matrix leading = principal_components(sample, entries_, mixed).terms;

@@ -2,20 +2,10 @@
 
 #include <array>
 
-#include "population/entries.hpp"
+#include "population/components.hpp"
 #include "population/latent_model.hpp"
 
 namespace graphmetry {
-
-/// Ordinary weighted principal components of a sample as it is aligned.
-struct Components {
-  Matrix terms;      ///< The mean and then the components, as rows in the flat layout.
-  Matrix scores;     ///< Graphs by components.
-  Vector residuals;  ///< Each graph's squared distance to their span.
-};
-
-[[nodiscard]] Components principal_components(const AlignedSample& sample, const Entries& entries,
-                                              Index count);
 
 /// The inner products of graphs with orthonormal directions, less those of a mean. `terms` holds
 /// the mean and the directions, and `centred` receives the graphs less the mean.
@@ -36,6 +26,8 @@ class SubspaceModel final : public LatentModel {
  public:
   /// It has `rank` directions, and ends by finding `count` components.
   SubspaceModel(const AlignedSample& sample, const Entries& entries, Index rank, Index count);
+  /// From a `part`.
+  SubspaceModel(const AlignedSample& shard, const Entries& entries, const Message& part);
 
   void predict(Index first, const ConstMatrixRef& aligned, MatrixRef fitted) const override;
   [[nodiscard]] double leverage(Index graph) const override;
@@ -43,6 +35,9 @@ class SubspaceModel final : public LatentModel {
   void accumulate(Index first, const ConstMatrixRef& residuals, MatrixRef sums) const override;
   double refit(const Matrix& sums, double stretch) override;
   [[nodiscard]] Matrix rivals(Index graph, Random& random) const override;
+  [[nodiscard]] Message part(Index first, Index count) const override;
+  [[nodiscard]] Matrix notes() const override;
+  void take_notes(Index first, const Matrix& notes) const override;
   double start(AlignedSample& sample, const Start& start) override;
   [[nodiscard]] std::vector<Index> outwards_from(std::optional<Index> centre) const override;
   Model& refit_to(AlignedSample& sample, std::span<const double> weights) override;

@@ -164,7 +164,7 @@ def test_bad_input_is_named(rng):
         (lambda: gm.ConformalSet().fit(x[:9], graphs), "9 rows"),
         (lambda: gm.ConformalSet().fit(graphs, x), "covariates come first"),
         (lambda: gm.ConformalSet(gm.GraphRegression()).fit(graphs), "needs covariates"),
-        (lambda: gm.ConformalSet(gm.GraphKMeans()).fit(graphs), "FrechetMean or a regression"),
+        (lambda: gm.ConformalSet(gm.GraphKMeans()).fit(graphs), "a mean or a regression"),
         (lambda: gm.ConformalSet().fit(x, graphs).contains(graphs), "needs covariates"),
         (lambda: gm.ConformalSet().fit(x, graphs).contains(x[:1], graphs), "1 rows"),
         (lambda: gm.ConformalSet().fit(graphs).contains(x, graphs), "takes no covariates"),

@@ -35,6 +35,14 @@ class Random {
     return Random(hash_of(state_, keys...));
   }
 
+  /// To go on with the same stream in another process.
+  [[nodiscard]] std::uint64_t state() const { return state_; }
+  [[nodiscard]] static Random with_state(std::uint64_t state) {
+    Random random(0);
+    random.state_ = state;
+    return random;
+  }
+
   std::uint64_t next() { return scramble(state_ += 0x9e3779b97f4a7c15ULL); }
 
   /// Uniform on 0, ..., bound - 1, to within bound / 2^32.

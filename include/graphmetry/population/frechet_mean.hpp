@@ -4,7 +4,7 @@
 
 #include "graphmetry/core/progress.hpp"
 #include "graphmetry/population/fit.hpp"
-#include "graphmetry/population/population.hpp"
+#include "graphmetry/population/shards.hpp"
 
 namespace graphmetry {
 
@@ -19,7 +19,7 @@ struct FrechetMeanResult : FitSummary {
 /// the method and its cost.
 /// @param sample_weight Empty, or a non-negative weight for each graph.
 /// @throws std::invalid_argument for an empty population, or a bad weight or option.
-[[nodiscard]] FrechetMeanResult frechet_mean(const Population& graphs,
+[[nodiscard]] FrechetMeanResult frechet_mean(const AnyPopulation& graphs,
                                              const FrechetMeanOptions& options = {},
                                              std::span<const double> sample_weight = {},
                                              const Progress& progress = {});

@@ -35,7 +35,7 @@ struct GeodesicPcaResult : FitSummary {
 /// the graphs under the alignment that brings them closest to the components. The search starts
 /// from the mean's alignment. Memory is about twice that of the population.
 /// @throws std::invalid_argument as `frechet_mean` does.
-[[nodiscard]] GeodesicPcaResult geodesic_pca(const Population& graphs,
+[[nodiscard]] GeodesicPcaResult geodesic_pca(const AnyPopulation& graphs,
                                              const GeodesicPcaOptions& options = {},
                                              std::span<const double> sample_weight = {},
                                              const Progress& progress = {});

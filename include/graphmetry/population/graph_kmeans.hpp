@@ -5,7 +5,7 @@
 
 #include "graphmetry/core/linalg.hpp"
 #include "graphmetry/population/fit.hpp"
-#include "graphmetry/population/population.hpp"
+#include "graphmetry/population/shards.hpp"
 
 namespace graphmetry {
 
@@ -24,7 +24,7 @@ struct ClusterMeans : FitSummary {
 /// `n_clusters` centres. Clusters are numbered by their first graph. One is empty only if there are
 /// too few different graphs. A round costs up to `n_clusters` matchings for each graph.
 /// @throws std::invalid_argument as `frechet_mean` does.
-[[nodiscard]] ClusterMeans graph_kmeans(const Population& graphs,
+[[nodiscard]] ClusterMeans graph_kmeans(const AnyPopulation& graphs,
                                         const GraphKMeansOptions& options = {},
                                         std::span<const double> sample_weight = {},
                                         const Progress& progress = {});

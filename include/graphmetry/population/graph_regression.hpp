@@ -37,7 +37,7 @@ struct GraphRegressionResult : FitSummary {
 /// @throws std::invalid_argument as `frechet_mean` does, and for covariates that are not finite,
 ///   not one row a graph, or linearly dependent while `ridge` is 0.
 [[nodiscard]] GraphRegressionResult graph_regression(const Covariates& covariates,
-                                                     const Population& graphs,
+                                                     const AnyPopulation& graphs,
                                                      const GraphRegressionOptions& options = {},
                                                      std::span<const double> sample_weight = {},
                                                      const Progress& progress = {});

@@ -11,6 +11,9 @@
 
 namespace graphmetry {
 
+/// What travels between a fit and the shards of its population.
+using Message = std::vector<Matrix>;
+
 /// What `AlignAndCompute` fits. A model says what each graph's target is, and refits itself from
 /// sums over the aligned graphs.
 ///
@@ -46,6 +49,9 @@ class Model {
     return {};
   }
 
+  /// The factor by which each step of that building may raise the number of graphs.
+  [[nodiscard]] virtual double growth() const { return 1.5; }
+
   /// Whether a graph's alignment decides its target, as it does its cluster.
   [[nodiscard]] virtual bool is_latent() const { return false; }
 
@@ -54,6 +60,13 @@ class Model {
 
   /// Alignments are compared by this times the squared distance to the graph's latest prediction.
   [[nodiscard]] virtual double handicap(Index /*graph*/) const { return 1; }
+
+  /// What a shard needs for a pass over some graphs; empty if the model cannot run on shards.
+  [[nodiscard]] virtual Message part(Index /*first*/, Index /*count*/) const { return {}; }
+
+  /// What a pass has noted about each graph, as a row, and how that comes back from a shard.
+  [[nodiscard]] virtual Matrix notes() const { return {}; }
+  virtual void take_notes(Index /*first*/, const Matrix& /*notes*/) const {}
 };
 
 /// A model that one refit makes the best there is for the aligned graphs: a mean or a regression.

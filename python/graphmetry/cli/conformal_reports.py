@@ -16,6 +16,7 @@ from ..files.reading import counted, listed
 from ..population import Population
 from .fit_reports import describe_fit, unconverged
 from .inputs import describe
+from .models import Model
 from .report import Files, Picture, Report, long_form
 from .slots import Slots, settings_of
 
@@ -26,18 +27,18 @@ class Calibrated:
 
     own: dict[str, Any]
     options: dict[str, Any]
+    kind: Model
     model: Any = None
     covariates: dict[str, Any] = field(default_factory=dict)
     encoding: Any = None
 
     def estimator(self, fit: ConformalFit) -> Any:
-        from ..estimators import ConformalSet, FrechetMean, GraphRegression
+        from ..estimators import ConformalSet
 
-        kind = GraphRegression if self.covariates else FrechetMean
-        fitted = kind(**self.options)._adopt(vars(self.model))
-        if self.covariates:
-            fitted._encoding = self.encoding
-        model = ConformalSet(kind(**self.options), **self.own, **matching_of(self.options))
+        fitted = self.kind.fitted(self.options, self.model, self.encoding)
+        model = ConformalSet(
+            self.kind.unfitted(self.options), **self.own, **matching_of(self.options)
+        )
         return model._adopt(vars(fit) | {"estimator": fitted})
 
 
@@ -106,14 +107,14 @@ def conformal_report(
         "Set": f"holds a new graph with a probability of at least {level}",
         "Width": f"{fit.width:.6g} on average, between an edge's bounds",
     }
-    held = None if others is None else Held(fit, made.model.mean_graph(), others)
+    held = None if others is None else Held(fit, made.model.center(), others)
     if held:
         summary["New graphs"] = held.text
 
     def files() -> Files:
         model = made.estimator(fit)
         out = Files(model=model, arrays={"spread": fit.spread})
-        parts = {"": (made.model.mean, fit.spread, slots.edge_axes())}
+        parts = {"": (made.model.center().stacked_edges()[0], fit.spread, slots.edge_axes())}
         if fit.node_spread is not None:
             parts["node_"] = (made.model.node_mean, fit.node_spread, slots.node_axes())
         for prefix, (mean, spread, axes) in parts.items():
@@ -156,13 +157,11 @@ def conformal_report(
         )
         return held.add_to(out, model, None) if held else out
 
-    fit_options = {name: value for name, value in made.options.items() if name != "categorical"}
     return Report(
         f"A {level} prediction set",
         summary,
         vars(fit) | (held.values if held else {}),
         files,
-        settings=settings_of(settings)
-        | settings_of(fill(_core.GraphRegressionOptions(), **fit_options)),
+        settings=settings_of(settings) | settings_of(made.kind.core_options(made.options)),
         warnings=unconverged(made.model),
     )

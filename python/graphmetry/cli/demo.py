@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from .models import REGRESSIONS
 from .verb import seed_option, verb
 
 if TYPE_CHECKING:
@@ -37,7 +38,9 @@ def _population(progress: bool, **seed: Any) -> Report:
 
     # The fit's slots follow the first graph's nodes, so the first shuffle relates it to the truth.
     recovered = (fit.permutations[:, planted.permutations[0]] == planted.permutations).mean()
-    report = regression_report(Population(sample), covariates, fit, encoding, seed)
+    report = regression_report(
+        REGRESSIONS["linear"], Population(sample), covariates, fit, encoding, seed
+    )
     report.title = f"Simulation: {report.title.lower()}"
     report.summary = {
         "Simulation": "one network, plus a covariate's effect, plus noise, with the nodes shuffled",

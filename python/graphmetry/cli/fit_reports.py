@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._arrays import Floats
 from .._covariates import Encoding
-from .._fits import ComponentsFit, Fit, RegressionFit, Search
+from .._fits import ComponentsFit, CovariateFit, Fit, Search
 from .._options import fill
 from ..files.reading import counted, listed
 from ..population import Population
 from .inputs import describe, describe_labelling
+from .model_reports import add_particulars
+from .models import Model
 from .report import Files, Picture, Report, long_form
 from .slots import Slots, add_alignment, settings_of
 
@@ -24,7 +25,7 @@ _TERMS_DRAWN = 4
 _WALK_STEPS = 4
 
 
-def describe_fit(population: Population, fit: Fit, options: dict[str, Any]) -> dict[str, str]:
+def describe_fit(population: Population, fit: Any, options: dict[str, Any]) -> dict[str, str]:
     rounds = counted(fit.n_iter, "round")
     search = f"converged after {rounds}" if fit.converged else f"NOT converged after {rounds}"
     return {
@@ -34,7 +35,7 @@ def describe_fit(population: Population, fit: Fit, options: dict[str, Any]) -> d
     }
 
 
-def unconverged(fit: Search) -> list[str]:
+def unconverged(fit: Any) -> list[str]:
     return ["the loss was still falling at the last round; raise --max-iter"] * (not fit.converged)
 
 
@@ -44,18 +45,20 @@ def _report(title: str, summary: dict[str, str], fit: Fit, options: Any, files: 
     )
 
 
-def _finish(files: Files, fit: Fit, slots: Slots, fitted: str, by: Any = None) -> Files:
+def finish(files: Files, fit: Search, slots: Slots, fitted: str, by: Any = None) -> Files:
     """What every model has: the alignment, the distances, and the search."""
     add_alignment(files, fit, slots, by)
     files.tables["distances"] = long_form(
         fit.distances, ("graph", fit.graph_names), value="distance"
     )
     names = fit.graph_names or range(len(fit.distances))
-    farthest = np.argsort(-fit.distances, kind="stable")[:3]
+    farthest = np.argsort(-np.nan_to_num(fit.distances), kind="stable")[:3]
     files.findings.append(
-        f"A graph typically lies {np.median(fit.distances):.4g} from {fitted}, in the units of the "
+        f"A graph typically lies {np.nanmedian(fit.distances):.4g} from {fitted}, in the units of "
+        "the "
         "weights. "
-        f"Farthest are {listed(names[k] for k in farthest)}, at up to {fit.distances.max():.4g}."
+        f"Farthest are {listed(names[k] for k in farthest)}, at up to "
+        f"{np.nanmax(fit.distances):.4g}."
     )
     if fit.n_iter:
         state = "The search converged" if fit.converged else "The search did not converge"
@@ -77,7 +80,7 @@ def _finish(files: Files, fit: Fit, slots: Slots, fitted: str, by: Any = None) -
 
 
 def mean_report(
-    population: Population, fit: Fit, options: dict[str, Any], by: Any = None
+    model: Model, population: Population, fit: Fit, options: dict[str, Any], by: Any = None
 ) -> Report:
     slots = Slots.of(population, fit)
     summary = describe_fit(population, fit, options)
@@ -85,9 +88,7 @@ def mean_report(
     summary["Mean"] = slots.summarize(fit.mean)
 
     def files() -> Files:
-        from ..estimators import FrechetMean
-
-        made = Files(model=FrechetMean(**options)._adopt(vars(fit)))
+        made = Files(model=model.fitted(options, fit))
         made.tables = {"mean": long_form(fit.mean, *slots.edge_axes())}
         if fit.node_mean is not None and fit.node_mean.size:
             made.tables["node_mean"] = long_form(fit.node_mean, *slots.node_axes())
@@ -101,29 +102,20 @@ def mean_report(
         made.pictures.append(
             slots.picture("The mean graph. Heavier edges are wider and darker.", fit.mean, fit.mean)
         )
-        return _finish(made, fit, slots, "the mean", by)
+        return made
 
-    return _report("The mean graph", summary, fit, fill(_core.FitOptions(), **options), files)
-
-
-def _effect(term: str, slope: Floats, slots: Slots, fit: RegressionFit) -> str:
-    value, where = slots.largest(slope)
-    name = next((name for name in fit.baselines if term.startswith(f"{name}[")), None)
-    cause = (
-        f"One unit more of {term}"
-        if name is None
-        else f"Against {name} = {fit.baselines[name]}, {term}"
+    report = add_particulars(
+        _report(model.title, summary, fit, model.core_options(options), files), fit, slots
     )
-    return (
-        f"{cause} goes with a change of {slope.sum():+.4g} in the total weight. The largest change "
-        f"is {value:+.4g}, at {where}."
-    )
+    report.extend_files(lambda made: finish(made, fit, slots, "the mean", by))
+    return report
 
 
 def regression_report(
+    model: Model,
     population: Population,
     covariates: Any,
-    fit: RegressionFit,
+    fit: CovariateFit,
     encoding: Encoding,
     options: dict[str, Any],
 ) -> Report:
@@ -132,36 +124,19 @@ def regression_report(
     summary["Loss"] = f"{fit.loss:.6g} (mean squared distance to the predictions)"
     summary["R2"] = f"{fit.r2:.4f} against the mean alone, whose loss is {fit.variance:.6g}"
     summary |= {f"Baseline of {name}": repr(level) for name, level in fit.baselines.items()}
-    effects = list(zip(fit.coef_names, fit.coef, strict=True))
-    summary |= {
-        f"Effect of {term}": slots.summarize(slope) for term, slope in effects[:_TERMS_SHOWN]
-    }
-    if len(effects) > _TERMS_SHOWN:
-        summary["Other effects"] = f"{len(effects) - _TERMS_SHOWN} more; see --out or --json"
 
     def files() -> Files:
-        from ..estimators import GraphRegression
-
-        model = GraphRegression(**options)._adopt(vars(fit))
-        model._encoding = encoding
+        made = Files(model=model.fitted(options, fit, encoding))
 
         def draw_walk(name: Hashable, plot: Any, axes: Any) -> None:
             plot.walk(
-                model, covariates, name, coordinates=plot.layout(slots.graph(fit.mean)), axes=axes
+                made.model,
+                covariates,
+                name,
+                coordinates=plot.layout(slots.graph(fit.mean)),
+                axes=axes,
             )
 
-        made = Files(model=model)
-        terms = ("term", ["intercept", *fit.coef_names])
-        made.tables = {
-            "coefficients": long_form(
-                np.r_[fit.intercept[None], fit.coef], terms, *slots.edge_axes()
-            )
-        }
-        if fit.node_intercept is not None and fit.node_coef is not None and fit.node_coef.size:
-            made.tables["node_coefficients"] = long_form(
-                np.r_[fit.node_intercept[None], fit.node_coef], terms, *slots.node_axes()
-            )
-        made.arrays |= {"intercept": fit.intercept, "coef": fit.coef}
         made.graphs["mean"] = slots.graph(fit.mean)
         chance = ", and realigning the nodes can explain a little by chance" * bool(fit.n_iter)
         made.findings.append(
@@ -173,9 +148,14 @@ def regression_report(
             if fit.variance
             else "All graphs are equal, so there is no variation to explain."
         )
-        made.findings += [
-            _effect(term, slope, slots, fit) for term, slope in effects[:_TERMS_SHOWN]
-        ]
+        if model.estimator != "GraphRegression" and slots.can_draw:
+            made.pictures.append(
+                Picture(
+                    "The edges that change most along the first covariate.",
+                    lambda plot, axes: plot.curve(made.model, covariates, ax=axes[0]),
+                    size=(7, 3.4),
+                )
+            )
         for name, levels in list(encoding.levels.items())[:2] if slots.can_draw else []:
             made.pictures.append(
                 Picture(
@@ -189,30 +169,16 @@ def regression_report(
                     size=(2.6, 2.8) if not levels or len(levels) > 2 else (4.6, 4),
                 )
             )
-        made.pictures += [
-            slots.picture(
-                f"The effect of {term}: blue where weights rise, and red where they fall.",
-                slope,
-                fit.mean,
-            )
-            for term, slope in effects[:_TERMS_DRAWN]
-        ]
-        return _finish(made, fit, slots, "its prediction")
+        return made
 
-    settings = fill(
-        _core.GraphRegressionOptions(),
-        **{name: value for name, value in options.items() if name != "categorical"},
+    names = ", ".join(map(str, list(encoding.levels)[:3])) + ", …" * (len(encoding.levels) > 3)
+    report = _report(
+        f"{model.title} of graphs on {names}", summary, fit, model.core_options(options), files
     )
-    return _report(
-        (
-            f"Regression of graphs on {', '.join(map(str, list(encoding.levels)[:3]))}"
-            f"{', …' * (len(encoding.levels) > 3)}"
-        ),
-        summary,
-        fit,
-        settings,
-        files,
+    add_particulars(report, fit, slots).extend_files(
+        lambda made: finish(made, fit, slots, "its prediction")
     )
+    return report
 
 
 def components_report(
@@ -308,7 +274,7 @@ def components_report(
                     fit.mean,
                 )
             )
-        return _finish(made, fit, slots, "the components", next(iter(by.values()), None))
+        return finish(made, fit, slots, "the components", next(iter(by.values()), None))
 
     return _report(
         "Principal components", summary, fit, fill(_core.GeodesicPcaOptions(), **options), files

@@ -14,11 +14,11 @@ from .columns import (
     named_column,
     named_columns,
 )
+from .models import MEANS, REGRESSIONS, chosen_model, model_option, regression_options
 from .population import blocks_option, search_options
 from .verb import FILE, take, verb
 
 if TYPE_CHECKING:
-    from .._sample import Sample
     from .report import Report
 
 
@@ -32,8 +32,9 @@ if TYPE_CHECKING:
     help="Whether an edge's width follows its spread (the default).",
 )
 @click.option("--calibration-size", type=float, help="The part of the graphs that sets the width.")
+@model_option(MEANS | REGRESSIONS, "The centre, as for `mean` or `regress`.")
 @covariate_options
-@click.option("--ridge", type=float, help="Penalty on the squared coefficients.")
+@regression_options
 @search_options
 def conformal(
     graphs: Source,
@@ -52,7 +53,6 @@ def conformal(
 
     from .._conformal import calibrate
     from .._covariates import Encoding
-    from .._fits import fit_mean, fit_regression
     from .._labels import take_rows
     from .._options import matching_of
     from .._sample import sample_of
@@ -60,15 +60,17 @@ def conformal(
     from .inputs import Inputs
 
     inputs, regresses = Inputs(options), bool(use) or "covariates" in options
+    regresses |= options.get("model") in REGRESSIONS.keys() - MEANS.keys()
     files = take(options, "node_attributes", "roles", "covariates")
     if new is not None and (regresses or "node_attributes" in files):
         raise click.UsageError("--new is for a set around a mean; use --out, and then `predict`")
     if not regresses and (categorical or "ridge" in options):
         raise click.UsageError("--categorical and --ridge need --covariates or --use")
+    model = chosen_model(REGRESSIONS if regresses else MEANS, options)
     population = inputs.population(graphs, **files)
     others = None if new is None else inputs.graphs_or_one(new, **files)
     sample, own = sample_of(population), take(options, "alpha", "modulated", "calibration_size")
-    made = Calibrated(own, options)
+    made = Calibrated(own, options, model)
     design: Any = np.empty((0, 0)), []
     if regresses:
         made.covariates = chosen_covariates(population, use, inputs.notes)
@@ -76,15 +78,17 @@ def conformal(
         encoding = Encoding.learn(made.covariates, options["categorical"])
         design = encoding.design(made.covariates), encoding.terms
 
-    def fit_centers(training: list[int]) -> Sample:
+    def fit_centers(training: list[int]) -> Any:
         part = sample.take(training)
-        if not regresses:
-            made.model = mean = fit_mean(part, None, progress, **options)
-            return mean.mean_graph()
-        rows = take_rows(made.covariates, training)
-        regression, made.encoding = fit_regression(rows, part, None, progress, **options)
-        made.model = regression
-        return regression.predict(made.encoding.design(made.covariates))
+        if regresses:
+            made.model, made.encoding = model.fit(
+                take_rows(made.covariates, training), part, None, progress, **options
+            )
+            centers = made.model.predict(made.encoding.design(made.covariates))
+        else:
+            made.model = model.fit(part, None, progress, **options)
+            centers = made.model.center()
+        return centers
 
     fit = calibrate(fit_centers, sample, design, matching_of(options), progress, **own)
     return conformal_report(population, fit, made, others).having_read(inputs.notes)

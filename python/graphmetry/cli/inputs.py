@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
+import click
 import numpy as np
 
 from ..files.arrays import ARRAYS, is_square, open_arrays, read_array
 from ..files.graphs import GraphReader
-from ..files.populations import PopulationReader
+from ..files.populations import PopulationReader, load_covariates
 from ..files.reading import Reading, Source, counted, folded
 from ..graph import Graph
 from ..population import Population
@@ -23,6 +26,10 @@ class Inputs:
     """Takes the options about files out of a verb's options."""
 
     def __init__(self, options: dict[str, Any]) -> None:
+        self._scheduler = options.pop("scheduler", None)
+        self._given = {
+            name: options[name] for name in (*TEXT, *EDGES, *GRAPH, *POPULATION) if name in options
+        }
         self.reading = Reading(**take(options, *TEXT))
         self._edges = take(options, *EDGES)
         self._how: dict[str, Any] = take(options, *dict.fromkeys(GRAPH + POPULATION))
@@ -43,6 +50,12 @@ class Inputs:
         single: bool = False,
         **files: Any,
     ) -> Population:
+        if self._scheduler is not None:
+            if node_attributes or roles or files.keys() - {"covariates"}:
+                raise ValueError(
+                    "with --scheduler, roles and node attributes come from one table of --nodes"
+                )
+            return self._shards(source, files.get("covariates"))
         reader = PopulationReader(self.reading, **(self._how | files), edges=dict(self._edges))
         parts = reader.read(source, single)
         for name, given in (("node_attributes", node_attributes), ("roles", roles)):
@@ -50,6 +63,26 @@ class Inputs:
                 array = self.array(given)
                 setattr(parts, name, [array] if single else array)
         return parts.to_population(self.reading)
+
+    def _shards(self, source: Source, covariates: Source | None) -> Population:
+        from ..remote import connect
+        from ..remote.shards import Shards
+
+        if isinstance(self._scheduler, str):
+            self._scheduler = click.get_current_context().with_resource(connect(self._scheduler))
+        given = {
+            name: replace(v, path=v.path.absolute()) if isinstance(v, Source) else v
+            for name, v in self._given.items()
+        }
+        shards = Shards.__new__(Shards)._load(
+            source.path, self._scheduler, partial(_read_shard, given), None, not given
+        )
+        self.notes.extend(shards.notes)
+        if covariates is not None:
+            shards._covariates = load_covariates(
+                covariates, self.reading, shards.names, len(shards)
+            )[0]
+        return shards
 
     def graphs_or_one(self, source: Source, **files: Any) -> Population:
         """New graphs for a model, of which there may well be just one."""
@@ -108,6 +141,10 @@ class Inputs:
         from ..files.tables import open_table
 
         return listed_nodes(open_table(source, self.reading.for_other_files()), graph)
+
+
+def _read_shard(options: dict[str, Any], path: Path) -> Population:
+    return Inputs(dict(options)).graphs_or_one(Source(path))
 
 
 def describe(population: Population) -> str:

@@ -8,7 +8,7 @@ import click
 
 from ..files.reading import Source
 from .file_options import population_options, weight_options
-from .verb import FILE, match_options, take, verb
+from .verb import FILE, match_options, scheduler_option, take, verb
 
 if TYPE_CHECKING:
     from ..population import Population
@@ -78,6 +78,7 @@ def match(
 @click.option("--other-nodes", type=FILE, help="As --nodes, for OTHERS; by default the same table.")
 @click.option("--other-node-attributes", type=FILE, help="As --node-attributes, for OTHERS.")
 @click.option("--other-roles", type=FILE, help="As --roles, for OTHERS; by default the same.")
+@scheduler_option
 @population_options
 def distances(graphs: Source, others: Source | None = None, **options: Any) -> Report:
     """Find the distances between all graphs, or from each of them to OTHERS.

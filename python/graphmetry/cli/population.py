@@ -16,11 +16,21 @@ from .columns import (
     named_columns,
 )
 from .file_options import population_options
-from .verb import FILE, match_options, take, together, verb
+from .models import (
+    MEANS,
+    ON_GRAPHS,
+    REGRESSIONS,
+    chosen_model,
+    cost_option,
+    model_option,
+    regression_options,
+)
+from .verb import FILE, match_options, scheduler_option, take, together, verb
 
 if TYPE_CHECKING:
     from ..population import Population
     from .inputs import Inputs
+    from .models import Model
     from .report import Report
 
 search_options = together(
@@ -31,7 +41,9 @@ search_options = together(
     population_options,
 )
 fit_options = together(
-    click.option("--sample-weight", type=FILE, help="A weight for each graph."), search_options
+    click.option("--sample-weight", type=FILE, help="A weight for each graph."),
+    scheduler_option,
+    search_options,
 )
 blocks_option = click.option(
     "--blocks", metavar="COLUMN", help="The subject or pair that each graph belongs to."
@@ -62,6 +74,10 @@ def _weights(inputs: Inputs, source: Source | None, population: Population) -> A
 
 @verb
 @click.argument("graphs", type=FILE)
+@model_option(
+    MEANS, "average (the default), binary for a majority vote, or presence if nodes may be absent."
+)
+@cost_option
 @covariates_option
 @by_option
 @bootstrap_options
@@ -79,27 +95,46 @@ def mean(
     table of triangles, an array (.npy, .npz, .mat) or a TU collection. FILE::NAME picks a sheet or
     variable.
     """
-    from .._fits import fit_mean
     from .._sample import sample_of
     from .fit_reports import mean_report
     from .inputs import Inputs
     from .resampling_reports import Resampling
 
+    model = chosen_model(MEANS, options)
     inputs = Inputs(options)
     population = inputs.population(
         graphs, **take(options, "node_attributes", "roles", "covariates")
     )
     groups, resampling = named_column(population, by, "--by"), Resampling(population, options)
     weights = _weights(inputs, sample_weight, population)
-    fit = fit_mean(sample_of(population), weights, progress, **options)
-    report = mean_report(population, fit, options, groups).having_read(inputs.notes)
-    return resampling.add_to(report, None, weights, progress, options)
+    fit = model.fit(sample_of(population), weights, progress, **options)
+    report = mean_report(model, population, fit, options, groups).having_read(inputs.notes)
+    return resampling.add_to(report, model, None, weights, progress, options)
 
 
 @verb
 @click.argument("graphs", type=FILE)
+@model_option(REGRESSIONS | ON_GRAPHS, "By default linear; see above.")
 @covariate_options
-@click.option("--ridge", type=float, help="Penalty on the squared coefficients.")
+@regression_options
+@click.option(
+    "--lag",
+    "lags",
+    type=int,
+    multiple=True,
+    help="For forecast: steps to look back. May be repeated.",
+)
+@click.option("--steps", type=int, help="For forecast: how far to look ahead.")
+@click.option("--stride", type=int, help="For forecast: between the origins at which it is tried.")
+@click.option(
+    "--inputs", type=FILE, help="For equivariant: the graph that goes with each of GRAPHS."
+)
+@click.option(
+    "--sums",
+    is_flag=True,
+    default=None,
+    help="For equivariant: sum rows and columns, and do not average them.",
+)
 @click.option(
     "--n-folds", "--cv", type=int, metavar="N", help="Cross-validate the error in N folds."
 )
@@ -117,13 +152,21 @@ def regress(
 
     GRAPHS is as for `mean`. Covariates are joined by the graphs' names if both have them. Without
     --covariates they are those that come with the graphs: further columns, labels, or dates.
+
+    The models kernel and neural bend. logistic is for edges that are 0 or 1, poisson for counts,
+    and presence for nodes that may be absent. forecast predicts a series from its own past, and
+    equivariant each graph from another.
     """
-    from .._fits import fit_regression
     from .._sample import sample_of
     from .fit_reports import regression_report
     from .inputs import Inputs
     from .resampling_reports import Resampling
 
+    model = chosen_model(REGRESSIONS | ON_GRAPHS, options)
+    if model in ON_GRAPHS.values():
+        if use or categorical or options.keys() & {"covariates", "n_folds", "blocks"}:
+            raise click.UsageError("this model takes no covariates, folds or blocks")
+        return _on_graphs(model, graphs, sample_weight, progress, options)
     if sample_weight is not None and "n_folds" in options:
         raise click.UsageError("cross-validation takes no --sample-weight")
     inputs = Inputs(options)
@@ -135,11 +178,32 @@ def regress(
     covariates = chosen_covariates(population, use, inputs.notes, blocks)
     options["categorical"] = categories_among(covariates, categorical)
     weights = _weights(inputs, sample_weight, population)
-    fit, encoding = fit_regression(covariates, sample_of(population), weights, progress, **options)
-    report = regression_report(population, covariates, fit, encoding, options)
+    fit, encoding = model.fit(covariates, sample_of(population), weights, progress, **options)
+    report = regression_report(model, population, covariates, fit, encoding, options)
     return resampling.add_to(
-        report.having_read(inputs.notes), covariates, weights, progress, options
+        report.having_read(inputs.notes), model, covariates, weights, progress, options
     )
+
+
+def _on_graphs(
+    model: Model,
+    graphs: Source,
+    sample_weight: Source | None,
+    progress: bool,
+    options: dict[str, Any],
+) -> Report:
+    from .inputs import Inputs
+    from .on_graphs import pairs_report, series_report
+
+    inputs = Inputs(options)
+    population = inputs.population(graphs, **take(options, "node_attributes", "roles"))
+    if model is ON_GRAPHS["forecast"]:
+        if sample_weight is not None:
+            raise click.UsageError("a forecast takes no --sample-weight")
+        return series_report(population, progress, **options).having_read(inputs.notes)
+    given = inputs.population(options.pop("inputs")) if "inputs" in options else None
+    weights = _weights(inputs, sample_weight, population)
+    return pairs_report(given, population, weights, progress, **options).having_read(inputs.notes)
 
 
 @verb

@@ -29,6 +29,7 @@ _DRAWN = 4
     metavar="NAME=VALUES",
     help="Instead of DATA, a covariate's values: goals=0,1,2. May be repeated.",
 )
+@click.option("--steps", type=int, help="Instead of DATA, how far a forecast looks ahead.")
 @covariates_option
 @features_option
 @population_options
@@ -45,35 +46,45 @@ def predict(
     graphs: to lay over a mean, to score on components, to hold against a prediction set, or to
     give to a cluster or class. Their weights are transformed as those of the model's graphs were.
     A network on nodes takes one graph and its --features, and a kernel model takes points.
+    A regression on graphs takes its inputs, and a forecast nothing.
     """
-    from ..estimators import ConformalSet, FrechetMean, GeodesicPCA, GraphRegression
+    from ..estimators import ConformalSet, EquivariantRegression, GeodesicPCA, GraphForecaster
+    from ..estimators.linear import Mean, Regression
     from ..files.models import load
     from .conformal_reports import held_report
     from .learning_inputs import LearningInputs
+    from .on_graphs import forecasts_report, outputs_report
     from .predict_learned import is_learned, learned_report
 
     fitted = load(model.path)
     options = getattr(fitted, "reading_", {}) | options
     inputs = LearningInputs(options)
-    if is_learned(fitted):
+    if isinstance(fitted, GraphForecaster):
+        if data is not None or at:
+            raise click.UsageError("a forecast goes on from its own series, and takes only --steps")
+        return forecasts_report(fitted._fit(), options.get("steps", 1))
+    if "steps" in options:
+        raise click.UsageError("--steps is for a forecast")
+    if is_learned(fitted) or isinstance(fitted, EquivariantRegression):
         if data is None or at:
             raise click.UsageError("give DATA")
+        if not is_learned(fitted):
+            graphs = inputs.graphs_or_one(data, **take(options, "node_attributes"))
+            return outputs_report(fitted._fit(), graphs).having_read(inputs.notes)
         return learned_report(fitted, data, inputs, options).having_read(inputs.notes)
     if "features" in options:
         raise click.UsageError("--features is for a network on nodes")
-    if not hasattr(fitted, "predict") and not isinstance(
-        fitted, ConformalSet | FrechetMean | GeodesicPCA
-    ):
+    if not hasattr(fitted, "predict") and not isinstance(fitted, ConformalSet | Mean | GeodesicPCA):
         raise ValueError(f"{model} holds a {type(fitted).__name__}, which predicts nothing")
     inner = getattr(fitted, "estimator_", fitted)
-    regresses = isinstance(inner, GraphRegression)
+    regresses = isinstance(inner, Regression)
     if (data is None) == (not at) or (at and not regresses):
         raise click.UsageError("give DATA" + " or --at, but not both" * regresses)
     if "covariates" in options and (at or inner is fitted or not regresses):
         raise click.UsageError(
             "--covariates is for graphs to hold against a set around a regression"
         )
-    if data is None or isinstance(fitted, GraphRegression):
+    if data is None or isinstance(fitted, Regression):
         return _predict(fitted, *_covariates(inner, data, at, inputs)).having_read(inputs.notes)
     population = inputs.graphs_or_one(
         data, **take(options, "node_attributes", "roles", "covariates")
@@ -84,7 +95,7 @@ def predict(
             given = named_columns(population, list(map(str, inner._encoding.levels)), "the model")
             covariates = _as_in_model(inner, given)
         report = held_report(fitted, covariates, population)
-    elif isinstance(fitted, FrechetMean):
+    elif isinstance(fitted, Mean):
         report = _align(fitted, population)
     else:
         report = (_score if isinstance(fitted, GeodesicPCA) else _assign)(fitted, population)
@@ -170,24 +181,36 @@ def _predict(fitted: Any, covariates: dict[Any, Any], rows: Any) -> Report:
     values = {"predictions": graphs}
     if fitted is not model:
         values["lower"], values["upper"] = fitted.bounds(covariates)
-    if model.node_coef_ is not None:
+    if hasattr(model, "predict_std"):
+        values["std"] = model.predict_std(covariates)
+    if hasattr(model, "predict_presence"):
+        values["given_presence"] = model.predict(covariates, given_presence=True)
+        values["presence"] = model.predict_presence(covariates)
+    if model.node_mean_ is not None:
         values["node_predictions"] = model.predict_nodes(covariates)
 
     def files() -> Files:
         made = Files(arrays=values)
-        bounds = [(name, values[name].ravel()) for name in ("lower", "upper") if name in values]
+        bounds = [
+            (name, values[name].ravel())
+            for name in ("lower", "upper", "std", "given_presence")
+            if name in values
+        ]
         made.tables["predictions"] = long_form(graphs, ("graph", rows), *slots.edge_axes()) + bounds
         made.tables["covariates"] = [("graph", rows or range(len(graphs))), *covariates.items()]
+        if "presence" in values:
+            made.tables["presence"] = long_form(
+                values["presence"], ("graph", rows), ("slot", slots.names), value="probability"
+            )
         if "node_predictions" in values:
             made.tables["node_predictions"] = long_form(
                 values["node_predictions"], ("graph", rows), *slots.node_axes()
             )
         made.findings = [
-            (
-                f"The regression predicts {summary['Predicted']}, with the nodes in the order of "
-                "its "
-                "slots. It is linear, so a weight may come out below 0."
-            )
+            f"The regression predicts {summary['Predicted']}, with the nodes in the order of its "
+            "slots."
+            + " A weight may come out below 0, which those of the poisson model cannot."
+            * bool(graphs.min() < 0)
         ]
         made.pictures = slots.row("The first predictions, at one scale.", graphs[:_DRAWN], titles)
         return made
@@ -203,8 +226,8 @@ def _align(model: Any, population: Any) -> Report:
     from .report import Files, Picture, Report, long_form
     from .slots import Slots
 
-    matches = model._match(model._mean_graph(), sample_of(population))
-    distances, laid = np.array([found.distance for found in matches]), model.transform(population)
+    distances = np.array(model._match(sample_of(population), model._fit().mean_graph())[1])
+    laid = model.transform(population)
     slots = Slots(
         laid.shape[1],
         model.slot_names_ if laid.shape[1] == len(model.mean_) else None,

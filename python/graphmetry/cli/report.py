@@ -48,7 +48,7 @@ class Report:
     settings: dict[str, Any] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
-    def extend_files(self, add: Callable[[Files], None]) -> None:
+    def extend_files(self, add: Callable[[Files], object]) -> None:
         make = self.files
 
         def extended() -> Files:

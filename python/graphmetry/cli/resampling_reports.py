@@ -9,8 +9,9 @@ import numpy as np
 
 from .._sample import sample_of
 from ..population import Population
-from ..resampling import Bootstrap, CrossValidation, resample, validate_regression
+from ..resampling import Bootstrap, CrossValidation, cross_validate, resample, validate_regression
 from .columns import named_column
+from .models import REGRESSIONS, Model
 from .report import Files, Report, long_form
 from .slots import Slots
 
@@ -28,15 +29,26 @@ class Resampling:
             raise click.UsageError("--blocks is for resampling, but none was asked for")
 
     def add_to(
-        self, report: Report, covariates: Any, weights: Any, progress: bool, options: dict[str, Any]
+        self,
+        report: Report,
+        model: Model,
+        covariates: Any,
+        weights: Any,
+        progress: bool,
+        options: dict[str, Any],
     ) -> Report:
         sample = sample_of(self._population)
-        if self._folds is not None:
+        if self._folds is not None and model is REGRESSIONS["linear"]:
             _add_validation(
                 report,
                 validate_regression(
                     covariates, sample, self._folds, self._blocks, progress, **options
                 ),
+            )
+        elif self._folds is not None:
+            how = {"n_folds": self._folds, "blocks": self._blocks, "progress": progress}
+            _add_validation(
+                report, cross_validate(model.unfitted(options), covariates, sample, **how)
             )
         if self._resamples is not None:
             draws = {"n_resamples": self._resamples, "blocks": self._blocks}

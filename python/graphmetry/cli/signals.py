@@ -8,7 +8,7 @@ import click
 
 from ..files.reading import Source
 from .file_options import graph_argument
-from .verb import FILE, flag, seed_option, verb
+from .verb import FILE, flag, scheduler_option, seed_option, take, verb
 
 if TYPE_CHECKING:
     from ..filters import Filter
@@ -53,6 +53,7 @@ def only(options: dict[str, Any], allowed: tuple[str, ...], job: str) -> dict[st
 @click.option("--strength", type=float, help="Of the denoising; by default it is chosen.")
 @flag("--interpolate", text="Only fill the missing values.")
 @seed_option
+@scheduler_option
 @_table_header
 def filter_(
     graph: Source, signals: Source, table_header: int | None = None, **options: Any
@@ -71,7 +72,9 @@ def filter_(
     chosen = [name for name in (*_RESPONSES, "denoise", "interpolate") if name in options]
     if len(chosen) > 1:
         raise click.UsageError(f"choose one of --{chosen[0]} and --{chosen[1]}")
+    scheduler = take(options, "scheduler")
     inputs = Inputs(options)
+    options |= scheduler
     network, given = inputs.graph_and_table(graph, signals, table_header, nodes_in_rows=True)
     job = chosen[0] if chosen else "denoise"
     run = _apply if job in _RESPONSES else _recover
@@ -89,6 +92,16 @@ def _apply(graph: Graph, signals: Any, job: str, value: Any, options: dict[str, 
         response = getattr(filters, value)(graph, *size)
     else:
         response = filters.band(*value) if job == "band" else getattr(filters, job)(value)
+    if "scheduler" in options:
+        from ..remote.signals import filter_on
+
+        address = options.pop("scheduler")
+        only(options, _POLYNOMIAL, f"--{job}").pop("progress")
+        return (
+            f"{response!r}, on the workers",
+            {"values": filter_on(address, graph, response, signals, **options)},
+            response,
+        )
     done = run_filter(graph, response, signals, **only(options, _POLYNOMIAL, f"--{job}"))
     warn_unless(done.converged, "the filter", "raise --tol")
     how = {

@@ -85,7 +85,9 @@ class Slots:
     def can_draw(self) -> bool:
         return self.size <= _MOST_NODES_DRAWN or self.places is not None
 
-    def row(self, caption: str, several: Floats, titles: Sequence[Any]) -> list[Picture]:
+    def row(
+        self, caption: str, several: Floats | list[Floats], titles: Sequence[Any]
+    ) -> list[Picture]:
         """Side by side; none if they are too large to show as lines."""
         drawn = list(map(self.graph, several))
         return [

@@ -48,6 +48,9 @@ def take(options: dict[str, Any], *names: str) -> dict[str, Any]:
 
 # An option that is not given is not passed on, so the defaults stay those of the library.
 seed_option = click.option("--random-state", "--seed", type=int, help="Seed of all random choices.")
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Work on the Dask cluster of this scheduler."
+)
 match_options = together(
     click.option(
         "--matcher",

@@ -5,6 +5,10 @@ from sklearn.exceptions import ConvergenceWarning
 from .clusters import GraphKMeans, NearestMeanClassifier
 from .components import GeodesicPCA
 from .conformal import ConformalSet
+from .curves import AlignedRegressor, GaussianProcessRegression, NeuralRegression
+from .equivariant import EquivariantRegression
+from .forecaster import GraphForecaster
+from .generalized import BinaryMean, BinaryRegression, CountRegression
 from .kernels import KernelClassifier, KernelClustering, KernelFeatures, KernelFilter
 from .linear import FrechetMean, GraphRegression
 from .networks import (
@@ -14,14 +18,22 @@ from .networks import (
     NodeClassifier,
     NodeRegressor,
 )
+from .presence import PresenceMean, PresenceRegression
 from .spectral import SpectralClustering
 
 __all__ = [
+    "AlignedRegressor",
+    "BinaryMean",
+    "BinaryRegression",
     "ConformalSet",
     "ConvergenceWarning",
+    "CountRegression",
+    "EquivariantRegression",
     "FrechetMean",
+    "GaussianProcessRegression",
     "GeodesicPCA",
     "GraphClassifier",
+    "GraphForecaster",
     "GraphKMeans",
     "GraphRegression",
     "GraphRegressor",
@@ -31,7 +43,10 @@ __all__ = [
     "KernelFilter",
     "LearnedFeatures",
     "NearestMeanClassifier",
+    "NeuralRegression",
     "NodeClassifier",
     "NodeRegressor",
+    "PresenceMean",
+    "PresenceRegression",
     "SpectralClustering",
 ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,8 +14,8 @@ from sklearn.utils.validation import check_is_fitted
 from .. import _core, _fits
 from .._arrays import Floats
 from .._labels import encode_labels
-from .._options import fill, matching_of, warn_if_still_falling
-from .._sample import Sample
+from .._options import FIT, MATCH, Seed, fill, matching_of, warn_if_still_falling
+from .._sample import Sample, together_to_core
 
 
 class Estimator(BaseEstimator):
@@ -49,10 +50,20 @@ class Estimator(BaseEstimator):
         return model
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class AlignedEstimator(Estimator):
-    """A model that is fitted by aligning and computing."""
+    """A model that is fitted by aligning and computing. `FrechetMean` describes the parameters."""
 
-    def _store(self, fit: _fits.Search) -> Self:
+    matcher: str = MATCH.matcher
+    effort: float = MATCH.effort
+    node_weight: float = MATCH.node_weight
+    pad_to: int = MATCH.pad_to
+    n_init: int = FIT.n_init
+    max_iter: int = FIT.max_iter
+    tol: float = FIT.tol
+    random_state: Seed = MATCH.random_state
+
+    def _store(self, fit: Any) -> Self:
         self._adopt(vars(fit))
         task = f"{type(self).__name__} stopped after max_iter={self.max_iter} rounds"
         warn_if_still_falling(fit.converged, task)
@@ -60,6 +71,13 @@ class AlignedEstimator(Estimator):
 
     def _matching(self) -> _core.MatchOptions:
         return fill(_core.MatchOptions(), **matching_of(vars(self)))
+
+    def _match(
+        self, sample: Sample, targets: Sample
+    ) -> tuple[Sequence[Sequence[int]], Sequence[float]]:
+        """Each graph's permutation and distance, for its own target or the only one."""
+        matches = _core.match_each(*together_to_core(targets, sample), self._matching(), None)
+        return [found.permutation for found in matches], [found.distance for found in matches]
 
 
 def share_right(predicted: Any, sample: Sample, labels: Any, sample_weight: Any) -> float:

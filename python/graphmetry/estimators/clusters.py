@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -12,9 +13,9 @@ from sklearn.exceptions import ConvergenceWarning
 
 from .. import _core, _fits
 from .._arrays import Floats, Integers
-from .._options import FIT, MATCH, Seed
 from .._progress import Progress
 from .._sample import Sample, sample_of, together_to_core
+from ..remote.shards import sample_on
 from .base import AlignedEstimator, mean_square, share_right
 
 _DEFAULT = _core.GraphKMeansOptions()
@@ -31,6 +32,7 @@ class _NearestCenter(AlignedEstimator):
         return _core.center_distances(*together_to_core(self._centers(), sample), self._matching())
 
 
+@dataclass(eq=False, repr=False)
 class GraphKMeans(ClusterMixin, TransformerMixin, _NearestCenter):
     """Clusters of graphs, each around its Fréchet mean.
 
@@ -46,30 +48,9 @@ class GraphKMeans(ClusterMixin, TransformerMixin, _NearestCenter):
         The weighted mean of `distances_ ** 2`, each from a graph to its own centre.
     """
 
-    _FIT = _fits.ClustersFit
+    n_clusters: int = _DEFAULT.n_clusters
 
-    def __init__(
-        self,
-        n_clusters: int = _DEFAULT.n_clusters,
-        *,
-        matcher: str = MATCH.matcher,
-        effort: float = MATCH.effort,
-        node_weight: float = MATCH.node_weight,
-        pad_to: int = MATCH.pad_to,
-        n_init: int = _DEFAULT.n_init,
-        max_iter: int = FIT.max_iter,
-        tol: float = FIT.tol,
-        random_state: Seed = MATCH.random_state,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.matcher = matcher
-        self.effort = effort
-        self.node_weight = node_weight
-        self.pad_to = pad_to
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
+    _FIT = _fits.ClustersFit
 
     def fit(
         self,
@@ -78,9 +59,10 @@ class GraphKMeans(ClusterMixin, TransformerMixin, _NearestCenter):
         sample_weight: Any = None,
         *,
         roles: Any = None,
+        client: Any = None,
         progress: Progress = False,
     ) -> Self:
-        sample = sample_of(graphs, roles=roles)
+        sample = sample_on(graphs, client, roles)
         fit = _fits.fit_clusters(sample, sample_weight, progress, **self.get_params())
         if (found := fit.labels.max() + 1) < self.n_clusters:
             message = (
@@ -128,27 +110,6 @@ class NearestMeanClassifier(ClassifierMixin, _NearestCenter):
     """
 
     _FIT = _fits.ClassesFit
-
-    def __init__(
-        self,
-        *,
-        matcher: str = MATCH.matcher,
-        effort: float = MATCH.effort,
-        node_weight: float = MATCH.node_weight,
-        pad_to: int = MATCH.pad_to,
-        n_init: int = FIT.n_init,
-        max_iter: int = FIT.max_iter,
-        tol: float = FIT.tol,
-        random_state: Seed = MATCH.random_state,
-    ) -> None:
-        self.matcher = matcher
-        self.effort = effort
-        self.node_weight = node_weight
-        self.pad_to = pad_to
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
 
     def fit(
         self,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -9,14 +10,16 @@ from sklearn.base import TransformerMixin
 
 from .. import _core, _fits
 from .._arrays import Floats, as_floats
-from .._options import FIT, MATCH, Seed, fill, whole
+from .._options import fill, whole
 from .._progress import Progress
 from .._sample import Sample, sample_of, together_to_core
+from ..remote.shards import sample_on
 from .base import AlignedEstimator, mean_square
 
 _DEFAULT = _core.GeodesicPcaOptions()
 
 
+@dataclass(eq=False, repr=False)
 class GeodesicPCA(TransformerMixin, AlignedEstimator):
     """The main modes of variation of a population: orthogonal components through a common mean.
 
@@ -49,32 +52,11 @@ class GeodesicPCA(TransformerMixin, AlignedEstimator):
         The last of the residuals, and each graph's distance to the span of all components.
     """
 
-    _FIT = _fits.ComponentsFit
+    n_components: int = _DEFAULT.n_components
+    _: KW_ONLY
+    align_to: str = _DEFAULT.align_to
 
-    def __init__(
-        self,
-        n_components: int = _DEFAULT.n_components,
-        *,
-        align_to: str = _DEFAULT.align_to,
-        matcher: str = MATCH.matcher,
-        effort: float = MATCH.effort,
-        node_weight: float = MATCH.node_weight,
-        pad_to: int = MATCH.pad_to,
-        n_init: int = _DEFAULT.n_init,
-        max_iter: int = FIT.max_iter,
-        tol: float = FIT.tol,
-        random_state: Seed = MATCH.random_state,
-    ) -> None:
-        self.n_components = n_components
-        self.align_to = align_to
-        self.matcher = matcher
-        self.effort = effort
-        self.node_weight = node_weight
-        self.pad_to = pad_to
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
+    _FIT = _fits.ComponentsFit
 
     def fit(
         self,
@@ -83,9 +65,10 @@ class GeodesicPCA(TransformerMixin, AlignedEstimator):
         sample_weight: Any = None,
         *,
         roles: Any = None,
+        client: Any = None,
         progress: Progress = False,
     ) -> Self:
-        sample = sample_of(graphs, roles=roles)
+        sample = sample_on(graphs, client, roles)
         return self._store(
             _fits.fit_components(sample, sample_weight, progress, **self.get_params())
         )

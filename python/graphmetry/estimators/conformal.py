@@ -100,7 +100,7 @@ class ConformalSet(Estimator):
         roles: Any = None,
         progress: Progress = False,
     ) -> Self:
-        covariates, sample = covariates_and_sample(first, second, covariates, roles)
+        covariates, sample = covariates_and_sample(first, second, covariates, roles, self.estimator)
         seed = seed_of(self.random_state)
         default = FrechetMean if covariates is None else GraphRegression
         model = default(random_state=seed) if self.estimator is None else self.estimator
@@ -170,7 +170,7 @@ class ConformalSet(Estimator):
     def _inputs(
         self, first: Any, second: Any, covariates: Any, roles: Any
     ) -> tuple[Sample, Sample]:
-        covariates, sample = covariates_and_sample(first, second, covariates, roles)
+        covariates, sample = covariates_and_sample(first, second, covariates, roles, self.estimator)
         return self._centers(covariates), sample
 
     def _check(

@@ -25,6 +25,8 @@ from .._progress import Progress, reporting
 from .._records import record_of, restored
 from ..filters import Response, as_filter
 from ..kernels import KernelFit, LabelingFit, fit_labeling
+from ..remote import client_for, is_dask_array
+from ..remote.signals import as_rows, filter_by_points, fit_by_points
 from .base import Estimator
 
 _FILTER = _core.KernelFilterOptions()
@@ -126,34 +128,50 @@ class KernelFilter(RegressorMixin, _OnKernel):
     _: KW_ONLY
     operator: str = _FILTER.operator
 
-    def fit(self, X: Any, y: Any, *, progress: Progress = False) -> Self:
-        """`y` is the signal: (n,), or (n, c) for several."""
-        points, signals = self._points(X, reset=True), _signals(X, y)
+    def fit(self, X: Any, y: Any, *, client: Any = None, progress: Progress = False) -> Self:
+        """`y` is the signal: (n,), or (n, c) for several.
+
+        With a Dask `client` and Dask arrays, the points stay on the workers, and `filtered_` is a
+        lazy Dask array.
+        """
         options = self.get_params(deep=False)
         response = as_filter(options.pop("response"))
+        how = response._make(), fill(_core.KernelFilterOptions(), **options)
         with reporting(progress) as report:
-            model, values = _core.kernel_filter(
-                points,
-                _as_columns(signals),
-                response._make(),
-                fill(_core.KernelFilterOptions(), **options),
-                report,
-            )
-        shape = signals.shape[1:] + (response.n_filters,) * response.is_bank
-        return self._adopt(
-            {"model": record_of(model), "filtered": values.reshape(len(points), *shape)}
-        )
+            if (client := client_for(X, client)) is None:
+                points, y = self._points(X, reset=True), _signals(X, y)
+                fitted, values = _core.kernel_filter(points, _as_columns(y), *how, report)
+                model = record_of(fitted)
+            else:
+                points, signals = as_rows(X, y)
+                model = fit_by_points(points, signals, client, *how, report)
+                values, self.n_features_in_ = (
+                    filter_by_points(model, points, signals),
+                    points.shape[1],
+                )
+        shape = np.shape(y)[1:] + (response.n_filters,) * response.is_bank
+        return self._adopt({"model": model, "filtered": values.reshape(len(points), *shape)})
+
+    def _state(self) -> dict[str, Any]:
+        state = super()._state()
+        if is_dask_array(filtered := state["fitted"].get("filtered")):
+            state["fitted"]["filtered"] = np.empty((0, *filtered.shape[1:]))
+        return state
 
     def fit_predict(self, X: Any, y: Any, *, progress: Progress = False) -> Floats:
         filtered: Floats = self.fit(X, y, progress=progress).filtered_
         return filtered
 
-    def predict(self, X: Any, signal: Any = None) -> Floats:
+    def predict(self, X: Any, signal: Any = None) -> Any:
         """At any points. A filter passes some of a point's own value, which `signal` gives.
 
         Without it the kernel's average of the training values stands in, and a point that is too
         far from all of those gets NaN.
         """
+        if is_dask_array(X):
+            check_is_fitted(self)
+            lazy = filter_by_points(self.model_, *as_rows(X, signal))
+            return lazy.reshape(len(lazy), *self.filtered_.shape[1:])
         points = self._points(X)
         own = np.empty((0, 0)) if signal is None else _as_columns(_signals(X, signal))
         values = _core.filter_at(

@@ -1,37 +1,75 @@
-"""The mean and the regression."""
+"""The mean and the regression, and what all means and regressions share."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
-from typing import Any, Self
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
 
-from .. import _core, _fits
+from .. import _fits
 from .._arrays import Floats
 from .._labels import in_order_of
-from .._options import FIT, MATCH, Seed
+from .._options import FIT
 from .._progress import Progress
-from .._sample import Sample, sample_of, together_to_core
+from .._sample import Sample, sample_of
+from ..remote.shards import sample_on
 from .base import AlignedEstimator, mean_square
 
 
-class _LinearEstimator(AlignedEstimator):
-    def _mean_graph(self) -> Sample:
-        fit: _fits.Fit = self._fit()
-        return fit.mean_graph()
-
-    def _match(self, targets: Sample, sample: Sample) -> list[_core.MatchResult]:
-        return _core.match_each(*together_to_core(targets, sample), self._matching(), None)
-
+class _WithTargets(AlignedEstimator):
     def _loss(self, targets: Sample, sample: Sample, sample_weight: Any) -> float:
-        return mean_square(
-            [found.distance for found in self._match(targets, sample)], sample, sample_weight
+        return mean_square(self._match(sample, targets)[1], sample, sample_weight)
+
+
+class Mean(TransformerMixin, _WithTargets):
+    _average: ClassVar[Callable[..., Any]]
+
+    def fit(
+        self,
+        graphs: Any,
+        y: None = None,
+        sample_weight: Any = None,
+        *,
+        roles: Any = None,
+        client: Any = None,
+        progress: Progress = False,
+    ) -> Self:
+        """Fit to anything that `Population` takes, with `roles` as it takes them.
+
+        `progress` is True for a bar, or a function of (stage, done, total). With a Dask `client`,
+        the graphs are anything that `Shards` takes.
+        """
+        sample = sample_on(graphs, client, roles)
+        return self._store(
+            self._average(sample, sample_weight, progress, **self.get_params(deep=False))
         )
 
+    def transform(self, graphs: Any, *, roles: Any = None) -> Floats:
+        """The edges of graphs laid over the mean. Nodes that it has no slot for come last."""
+        center = self._fit().center()
+        sample = sample_of(graphs, roles=roles).like(center)
+        permutations, _ = self._match(sample, center)
+        size = max(map(len, permutations), default=len(self.mean_))
+        core = sample.to_core()
+        laid = np.zeros((len(sample), size, size, *self.mean_.shape[2:]))
+        for i, p in enumerate(permutations):
+            laid[i] = core.permuted(i, [*p, *range(len(p), size)]).edges.reshape(laid.shape[1:])
+        return laid
 
-class FrechetMean(TransformerMixin, _LinearEstimator):
+    def fit_transform(self, graphs: Any, y: None = None, **fit_params: Any) -> Floats:
+        return self.fit(graphs, **fit_params).transform(graphs, roles=fit_params.get("roles"))
+
+    def score(
+        self, graphs: Any, y: None = None, sample_weight: Any = None, *, roles: Any = None
+    ) -> float:
+        """Minus the mean squared distance from the graphs to the mean."""
+        return -self._loss(self._fit().mean_graph(), sample_of(graphs, roles=roles), sample_weight)
+
+
+class FrechetMean(Mean):
     """The graph with the least mean squared distance to a population, as far as a search finds it.
 
     Parameters
@@ -75,67 +113,72 @@ class FrechetMean(TransformerMixin, _LinearEstimator):
     """
 
     _FIT = _fits.Fit
+    _average = staticmethod(_fits.fit_mean)
 
-    def __init__(
-        self,
-        *,
-        matcher: str = MATCH.matcher,
-        effort: float = MATCH.effort,
-        node_weight: float = MATCH.node_weight,
-        pad_to: int = MATCH.pad_to,
-        n_init: int = FIT.n_init,
-        max_iter: int = FIT.max_iter,
-        tol: float = FIT.tol,
-        random_state: Seed = MATCH.random_state,
-    ) -> None:
-        self.matcher = matcher
-        self.effort = effort
-        self.node_weight = node_weight
-        self.pad_to = pad_to
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Regression(_WithTargets):
+    categorical: Iterable[Hashable] | None = None
+
+    _regress: ClassVar[Callable[..., Any]]
 
     def fit(
         self,
+        covariates: Any,
         graphs: Any,
-        y: None = None,
         sample_weight: Any = None,
         *,
         roles: Any = None,
+        client: Any = None,
         progress: Progress = False,
     ) -> Self:
-        """Fit to anything that `Population` takes, with `roles` as it takes them.
+        """Fit to an array, dict or DataFrame of covariates with one row for each graph.
 
-        `progress` is True for a bar, or a function of (stage, done, total).
+        A pandas index that holds the graphs' names decides which row is whose.
         """
-        sample = sample_of(graphs, roles=roles)
-        return self._store(_fits.fit_mean(sample, sample_weight, progress, **self.get_params()))
+        fit, self._encoding = self._regress(
+            covariates,
+            sample_on(graphs, client, roles),
+            sample_weight,
+            progress,
+            **self.get_params(deep=False),
+        )
+        return self._store(fit)
 
-    def transform(self, graphs: Any, *, roles: Any = None) -> Floats:
-        """The edges of graphs laid over the mean. Nodes that it has no slot for come last."""
-        sample = sample_of(graphs, roles=roles).like(self._mean_graph())
-        matches = self._match(self._mean_graph(), sample)
-        size = max((len(found.permutation) for found in matches), default=len(self.mean_))
-        core = sample.to_core()
-        laid = np.zeros((len(sample), size, size, *self.mean_.shape[2:]))
-        for i, found in enumerate(matches):
-            p = found.permutation
-            laid[i] = core.permuted(i, [*p, *range(len(p), size)]).edges.reshape(laid.shape[1:])
-        return laid
+    def predict(self, covariates: Any) -> Floats:
+        """The edges of a graph for each row of covariates, all in the model's slots."""
+        return self._predictions(covariates).stacked_edges()
 
-    def fit_transform(self, graphs: Any, y: None = None, **fit_params: Any) -> Floats:
-        return self.fit(graphs, **fit_params).transform(graphs, roles=fit_params.get("roles"))
+    def predict_nodes(self, covariates: Any) -> Floats:
+        """The node attributes that go with `predict`."""
+        return self._predictions(covariates).stacked_nodes()
 
     def score(
-        self, graphs: Any, y: None = None, sample_weight: Any = None, *, roles: Any = None
+        self, covariates: Any, graphs: Any, sample_weight: Any = None, *, roles: Any = None
     ) -> float:
-        """Minus the mean squared distance from the graphs to the mean."""
-        return -self._loss(self._mean_graph(), sample_of(graphs, roles=roles), sample_weight)
+        """R² against the training graphs' mean, with each graph matched afresh to both."""
+        sample = sample_of(graphs, roles=roles)
+        predictions = self._predictions(in_order_of(covariates, sample.names, "covariates"))
+        if len(predictions) != len(sample):
+            raise ValueError(
+                f"the covariates have {len(predictions)} rows, but there are {len(sample)} graphs"
+            )
+        variance = self._loss(self._fit().mean_graph(), sample, sample_weight)
+        return 1 - self._loss(predictions, sample, sample_weight) / variance if variance else np.nan
+
+    def _predictions(self, covariates: Any) -> Sample:
+        fit: _fits.CovariateFit = self._fit()
+        return fit.predict(self._encoding.design(covariates))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.estimator_type = "regressor"
+        tags.target_tags.required = True
+        return tags
 
 
-class GraphRegression(_LinearEstimator):
+@dataclass(eq=False, repr=False, kw_only=True)
+class GraphRegression(Regression):
     """Least-squares regression of graphs on numeric and categorical covariates.
 
     It takes the parameters of `FrechetMean`, starts from that fit, and has its attributes. There,
@@ -163,78 +206,7 @@ class GraphRegression(_LinearEstimator):
         `1 - loss_ / variance_`; NaN if all graphs are equal.
     """
 
+    ridge: float = FIT.ridge
+
     _FIT = _fits.RegressionFit
-
-    def __init__(
-        self,
-        *,
-        ridge: float = FIT.ridge,
-        categorical: Iterable[Hashable] | None = None,
-        matcher: str = MATCH.matcher,
-        effort: float = MATCH.effort,
-        node_weight: float = MATCH.node_weight,
-        pad_to: int = MATCH.pad_to,
-        n_init: int = FIT.n_init,
-        max_iter: int = FIT.max_iter,
-        tol: float = FIT.tol,
-        random_state: Seed = MATCH.random_state,
-    ) -> None:
-        self.ridge = ridge
-        self.categorical = categorical
-        self.matcher = matcher
-        self.effort = effort
-        self.node_weight = node_weight
-        self.pad_to = pad_to
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
-
-    def fit(
-        self,
-        covariates: Any,
-        graphs: Any,
-        sample_weight: Any = None,
-        *,
-        roles: Any = None,
-        progress: Progress = False,
-    ) -> Self:
-        """Fit to an array, dict or DataFrame of covariates with one row for each graph.
-
-        A pandas index that holds the graphs' names decides which row is whose.
-        """
-        fit, self._encoding = _fits.fit_regression(
-            covariates, sample_of(graphs, roles=roles), sample_weight, progress, **self.get_params()
-        )
-        return self._store(fit)
-
-    def predict(self, covariates: Any) -> Floats:
-        """The edges of a graph for each row of covariates, all in the model's slots."""
-        return self._predictions(covariates).stacked_edges()
-
-    def predict_nodes(self, covariates: Any) -> Floats:
-        """The node attributes that go with `predict`."""
-        return self._predictions(covariates).stacked_nodes()
-
-    def score(
-        self, covariates: Any, graphs: Any, sample_weight: Any = None, *, roles: Any = None
-    ) -> float:
-        """R² against the training graphs' mean, with each graph matched afresh to both."""
-        sample = sample_of(graphs, roles=roles)
-        predictions = self._predictions(in_order_of(covariates, sample.names, "covariates"))
-        if len(predictions) != len(sample):
-            raise ValueError(
-                f"the covariates have {len(predictions)} rows, but there are {len(sample)} graphs"
-            )
-        variance = self._loss(self._mean_graph(), sample, sample_weight)
-        return 1 - self._loss(predictions, sample, sample_weight) / variance if variance else np.nan
-
-    def _predictions(self, covariates: Any) -> Sample:
-        fit: _fits.RegressionFit = self._fit()
-        return fit.predict(self._encoding.design(covariates))
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.estimator_type = "regressor"
-        tags.target_tags.required = True
-        return tags
+    _regress = staticmethod(_fits.fit_regression)

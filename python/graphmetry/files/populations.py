@@ -145,10 +145,7 @@ class PopulationReader:
         )
 
     def _folder(self, folder: Path) -> Parts:
-        files = sorted(
-            (path for path in folder.iterdir() if not path.name.startswith((".", "~$"))),
-            key=lambda path: natural_key(path.name),
-        )
+        files = _listing(folder)
         collections = [
             path
             for path in files
@@ -157,13 +154,7 @@ class PopulationReader:
         ]
         if len(collections) == 1:
             return self._collection(collections[0])
-        known = (*_TABLES, *WORKBOOKS, *ARRAYS, *NETWORKS)
-        members = [Source(path) for path in files if path.is_file()]
-        members = [
-            member
-            for member in members
-            if member.suffix in known and not _ABOUT.search(folded(member.stem))
-        ]
+        members = list(map(Source, files_in(folder)))
         if skipped := [path.name for path in files if Source(path) not in members]:
             self.reading.note(f"{folder.name}: skipped {listed(skipped)}")
         return self._members(
@@ -406,6 +397,18 @@ def _with_other_variables(parts: Parts, variables: dict[str, Any]) -> Parts:
         elif len(values) == count > 1:
             parts.covariates[name] = values
     return parts
+
+
+def _listing(folder: Path) -> list[Path]:
+    shown = (path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
+    return sorted(shown, key=lambda path: natural_key(path.name))
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Those that may hold graphs, in natural order."""
+    known = (*_TABLES, *WORKBOOKS, *ARRAYS, *NETWORKS)
+    members = (Source(path) for path in _listing(folder) if path.is_file())
+    return [m.path for m in members if m.suffix in known and not _ABOUT.search(folded(m.stem))]
 
 
 def load_covariates(

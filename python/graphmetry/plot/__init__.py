@@ -1,7 +1,7 @@
 """Pictures. Each function draws on the given Matplotlib axes or on new ones, and returns them."""
 
 from .networks import difference, graph, graphs, layout, matrix, signal
-from .results import loss, responses, series, walk
+from .results import curve, forecast_errors, loss, presence, responses, series, walk
 from .spectra import cluster_matrix, clusters, placement_errors, points, sampling_density, spectrum
 from .statistics import band, component, roles, scores, significant_edges
 
@@ -10,7 +10,9 @@ __all__ = [
     "cluster_matrix",
     "clusters",
     "component",
+    "curve",
     "difference",
+    "forecast_errors",
     "graph",
     "graphs",
     "layout",
@@ -18,6 +20,7 @@ __all__ = [
     "matrix",
     "placement_errors",
     "points",
+    "presence",
     "responses",
     "roles",
     "sampling_density",

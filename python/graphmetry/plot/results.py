@@ -15,6 +15,7 @@ from .drawing import BLUE, MOST_SHAPES, axes_or_new, text
 from .networks import graphs
 
 _NORMAL_90 = 1.645
+_CURVE_STEPS = 60
 
 
 def walk(
@@ -54,9 +55,79 @@ def loss(model: Any, *, ax: Axes | None = None) -> Axes:
         ax.legend(frameon=False)
     else:
         ax.plot(model.loss_history_, "o-", color=BLUE, markersize=4)
-        ax.set(xlabel="round", ylabel="mean squared distance")
+        ax.set(
+            xlabel="round",
+            ylabel="objective"
+            if hasattr(model, "deviance_") or hasattr(model, "probabilities_")
+            else "mean squared distance",
+        )
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.ticklabel_format(axis="y", useOffset=False)
+    return ax
+
+
+def curve(
+    model: Any,
+    covariates: Any,
+    along: Hashable | None = None,
+    *,
+    edges: Any = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Some predicted weights as one covariate goes through its range, as for `walk`.
+
+    `edges` are pairs of slots; by default the five that change most. A Gaussian process adds 90%
+    bands. Layers are added up.
+    """
+    ax = axes_or_new(ax)
+    table, _ = model._encoding.walk(covariates, along, _CURVE_STEPS)
+    name = model._encoding.name_of(along)
+    weights, names = model.predict(table), model.slot_names_
+    std = model.predict_std(table) if hasattr(model, "predict_std") else None
+    if weights.ndim == 4:
+        weights, std = weights.sum(axis=3), None if std is None else np.linalg.norm(std, axis=3)
+    if edges is None:
+        change = np.ptp(weights, axis=0)
+        change = np.triu(change) if np.allclose(change, change.T) else change
+        edges = np.column_stack(
+            np.unravel_index(np.argsort(-change, axis=None, kind="stable")[:5], change.shape)
+        )
+    places = table[name] if model._encoding.levels[name] is None else list(map(text, table[name]))
+    for i, j in edges:
+        (line,) = ax.plot(
+            places,
+            weights[:, i, j],
+            label=text(f"{names[i]}, {names[j]}" if names else f"{i}, {j}"),
+        )
+        if std is not None:
+            low, high = weights[:, i, j] + np.outer([-_NORMAL_90, _NORMAL_90], std[:, i, j])
+            ax.fill_between(places, low, high, color=line.get_color(), alpha=0.2, linewidth=0)
+    ax.set(xlabel=text(name), ylabel="weight")
+    ax.legend(title="edge", frameon=False, fontsize=8, loc="upper left", bbox_to_anchor=(1, 1))
+    return ax
+
+
+def presence(model: Any, *, ax: Axes | None = None) -> Axes:
+    """How often each slot of a `PresenceMean` or `PresenceRegression` is taken."""
+    ax = axes_or_new(ax)
+    ax.bar(range(len(model.presence_)), model.presence_, color=BLUE)
+    ax.set(xlabel="slot", ylabel="probability", ylim=(0, 1))
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    return ax
+
+
+def forecast_errors(rolling: Any, *, ax: Axes | None = None) -> Axes:
+    """The distances of a `rolling_forecast`, beside those to the last graph and to the mean."""
+    ax = axes_or_new(ax)
+    for label, distances in (
+        ("mean so far", rolling.mean_distances),
+        ("last graph", rolling.last_distances),
+        ("forecast", rolling.distances),
+    ):
+        ax.plot(rolling.times, distances, ".-", linewidth=1, label=label)
+    ax.set(xlabel="time", ylabel="distance", ylim=(0, None))
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.legend(frameon=False, fontsize=8)
     return ax
 
 

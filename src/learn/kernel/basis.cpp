@@ -110,6 +110,14 @@ void check_points(const ConstMatrixRef& points, Index first) {
             " has a coordinate that is not finite");
 }
 
+void check_signals_at(const ConstMatrixRef& points, const ConstMatrixRef& signals) {
+  require(signals.rows() == points.rows(), "there are ", points.rows(),
+          " points, but a signal for ", signals.rows());
+  for (Index row = 0; row < signals.rows(); ++row)
+    require(signals.row(row).allFinite(), "the signal at point ", row,
+            " is not finite; fit without that point, and then predict there");
+}
+
 void for_basis_blocks(const KernelBasis& basis, const ConstMatrixRef& points, Monitor& monitor,
                       const BasisBlock& body) {
   const Index parts =

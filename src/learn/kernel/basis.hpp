@@ -32,5 +32,6 @@ void for_combinations(const KernelBasis& basis, const Matrix& coefficients,
 void add_basis_gram(const KernelBasis& basis, const ConstMatrixRef& values, MatrixRef sum);
 
 void check_points(const ConstMatrixRef& points, Index first = 0);
+void check_signals_at(const ConstMatrixRef& points, const ConstMatrixRef& signals);
 
 }  // namespace graphmetry

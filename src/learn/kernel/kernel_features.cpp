@@ -11,6 +11,7 @@
 #include "learn/kernel/basis.hpp"
 #include "learn/kernel/frequencies.hpp"
 #include "learn/kernel/sample.hpp"
+#include "learn/kernel/spectrum.hpp"
 #include "signal/checks.hpp"
 
 namespace graphmetry {
@@ -24,10 +25,10 @@ constexpr int kLandmarkRounds = 5;
 /// Directions of the landmarks' kernel below this part of the largest would magnify rounding.
 constexpr double kLeastEigenvalue = 1e-7;
 
-void validate(const ConstMatrixRef& points, const KernelOptions& options) {
-  require(points.rows() > 0 && points.cols() > 0, "there must be points with coordinates; got ",
-          points.rows(), " x ", points.cols());
-  require(points.rows() <= kMaxSparseSize, "there may be at most ", kMaxSparseSize, " points");
+void validate(const PointShards& points, const KernelOptions& options) {
+  require(points.rows > 0 && points.columns > 0, "there must be points with coordinates; got ",
+          points.rows, " x ", points.columns);
+  require(points.rows <= kMaxSparseSize, "there may be at most ", kMaxSparseSize, " points");
   require(options.n_features >= 1 && options.n_features <= kMaxKernelFeatures,
           "n_features must be from 1 to ", kMaxKernelFeatures, "; got ", options.n_features);
   if (options.bandwidth) check_positive(*options.bandwidth, "bandwidth");
@@ -37,7 +38,6 @@ void validate(const ConstMatrixRef& points, const KernelOptions& options) {
   require(
       options.kernel != Kernel::local || (!fourier && !options.bandwidth),
       R"(the kernel "local" has no bandwidth and no Fourier features; choose "gaussian" or "laplacian")");
-  check_points(points);
 }
 
 /// The first of each set of rows that are equal in single precision, as k-means sees them.
@@ -65,17 +65,24 @@ Matrix whitening(const KernelBasis& basis, Monitor& monitor) {
 
 FeatureMap fit_feature_map(const ConstMatrixRef& points, const KernelOptions& options,
                            const Progress& progress) {
+  check_points(points);
+  return fit_feature_map(as_shards(points, points.leftCols(0)), options, progress);
+}
+
+FeatureMap fit_feature_map(const PointShards& points, const KernelOptions& options,
+                           const Progress& progress) {
   validate(points, options);
   Monitor monitor(progress);
   const Random random(options.random_state);
   const bool fourier = options.sketch == Sketch::fourier;
   const bool local = options.kernel == Kernel::local;
-  Index count = std::min<Index>(options.n_features, points.rows());
-  Matrix sample = sample_points(
-      points, std::max(kFewestSampled, fourier ? 0 : kPointsPerLandmark * count), random.stream(0));
+  Index count = std::min<Index>(options.n_features, points.rows);
+  Matrix sample = points.take(
+      sample_rows(points.rows, std::max(kFewestSampled, fourier ? 0 : kPointsPerLandmark * count),
+                  random.stream(0)));
 
-  KernelBasis basis{options.kernel, options.sketch, 1, Vector(points.cols()), {}, {}};
-  for (Index c = 0; c < points.cols(); ++c)
+  KernelBasis basis{options.kernel, options.sketch, 1, Vector(points.columns), {}, {}};
+  for (Index c = 0; c < points.columns; ++c)
     basis.centre[c] = median({sample.col(c).begin(), sample.col(c).end()});
   sample.rowwise() -= basis.centre.transpose();
   const double extent = sample.cwiseAbs().maxCoeff();
@@ -86,10 +93,10 @@ FeatureMap fit_feature_map(const ConstMatrixRef& points, const KernelOptions& op
     basis.bandwidth = options.bandwidth.value_or(unit);
   } else {
     basis.bandwidth = unit * bandwidth_holding(fourier ? kFourierShare : kLandmarkShare, sample,
-                                               points.rows(), options.kernel, monitor);
+                                               points.rows, options.kernel, monitor);
   }
   if (fourier) {
-    basis.anchors = draw_frequencies(options.kernel, points.cols(), options.n_features / 2,
+    basis.anchors = draw_frequencies(options.kernel, points.columns, options.n_features / 2,
                                      random.stream(1), monitor);
     return {basis};
   }
@@ -107,7 +114,7 @@ FeatureMap fit_feature_map(const ConstMatrixRef& points, const KernelOptions& op
   basis.anchors = sample.transpose() * (unit / basis.bandwidth);
   if (!local) return {basis, whitening(basis, monitor)};
   basis.scales.setOnes(count);
-  const Eigen::ArrayXd loads = basis_sums(basis, points, monitor);
+  const Eigen::ArrayXd loads = points.sum({basis}, monitor);
   basis.scales = (loads > 0).select(loads.rsqrt(), 0);
   return {basis};
 }

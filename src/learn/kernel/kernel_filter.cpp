@@ -20,14 +20,6 @@ bool is_laplacian(KernelOperator form) {
   return form == KernelOperator::random_walk || form == KernelOperator::normalized;
 }
 
-void check_signals_at(const ConstMatrixRef& points, const ConstMatrixRef& signals) {
-  require(signals.rows() == points.rows(), "there are ", points.rows(),
-          " points, but a signal for ", signals.rows());
-  for (Index row = 0; row < signals.rows(); ++row)
-    require(signals.row(row).allFinite(), "the signal at point ", row,
-            " is not finite; fit without that point, and then predict there");
-}
-
 /// One point's row of the result, from its `parts`, which are the basis times the coefficients.
 void assemble(const KernelFilterModel& model, const double* parts, const double* signals,
               double* out) {
@@ -69,19 +61,16 @@ Matrix apply(const KernelFilterModel& model, const ConstMatrixRef& points,
 
 }  // namespace
 
-KernelFiltered kernel_filter(const ConstMatrixRef& points, const ConstMatrixRef& signals,
-                             const Filter& filter, const KernelFilterOptions& options,
-                             const Progress& progress) {
-  check_signals_at(points, signals);
-  require(signals.cols() > 0, "there is no signal");
-  const bool laplacian = is_laplacian(options.form);
-  const auto count = static_cast<double>(points.rows());
-  const Matrix ends = evaluate(filter, Eigen::Vector2d(laplacian ? 1 : 0, 0));
-  const FeatureMap map = fit_feature_map(points, options, progress);
+KernelFilterModel fit_kernel_filter(const PointShards& shards, const Filter& filter,
+                                    const KernelFilterOptions& options, const Progress& progress) {
   Monitor monitor(progress);
-  const Vector means = (signals / count).colwise().sum();
-  const KernelSpectrum spectrum =
-      kernel_spectrum(map, points, options.form, signals, means, monitor);
+  const auto count = static_cast<double>(shards.rows);
+  const Vector means = shards.sum({.points = count}, monitor).reshaped();
+  require(means.size() > 0, "there is no signal");
+  const bool laplacian = is_laplacian(options.form);
+  const Matrix ends = evaluate(filter, Eigen::Vector2d(laplacian ? 1 : 0, 0));
+  const FeatureMap map = fit_feature_map(shards, options, progress);
+  const KernelSpectrum spectrum = kernel_spectrum(map, shards, options.form, means, monitor);
 
   Vector eigenvalues = spectrum.values;
   if (laplacian)
@@ -96,9 +85,15 @@ KernelFiltered kernel_filter(const ConstMatrixRef& points, const ConstMatrixRef&
     multiply_tall(spectrum.vectors, gains.col(j).asDiagonal() * projections,
                   coefficients.middleCols((j + 1) * width, width), monitor);
   require(coefficients.allFinite(), "the filtered signal overflows; rescale it");
+  return {map.basis, options.form, count, spectrum.least_degree, means, ends, coefficients};
+}
 
-  KernelFiltered result{
-      {map.basis, options.form, count, spectrum.least_degree, means, ends, coefficients}, {}};
+KernelFiltered kernel_filter(const ConstMatrixRef& points, const ConstMatrixRef& signals,
+                             const Filter& filter, const KernelFilterOptions& options,
+                             const Progress& progress) {
+  KernelFiltered result{fit_kernel_filter(as_shards(points, signals), filter, options, progress),
+                        {}};
+  Monitor monitor(progress);
   result.values = apply(result.model, points, signals, monitor);
   return result;
 }

@@ -6,16 +6,19 @@
 namespace graphmetry {
 
 /// One from each of `count` equal runs of the points, or all if they are fewer, in random order.
-[[nodiscard]] inline Matrix sample_points(const ConstMatrixRef& points, Index count,
-                                          Random random) {
-  std::vector<int> rows(std::min(count, points.rows()));
+[[nodiscard]] inline std::vector<int> sample_rows(Index points, Index count, Random random) {
+  std::vector<int> rows(std::min(count, points));
   for (Index k = 0; k < std::ssize(rows); ++k) {
-    const auto first = static_cast<int>(k * points.rows() / std::ssize(rows));
-    rows[k] =
-        first + random.below(static_cast<int>((k + 1) * points.rows() / std::ssize(rows)) - first);
+    const auto first = static_cast<int>(k * points / std::ssize(rows));
+    rows[k] = first + random.below(static_cast<int>((k + 1) * points / std::ssize(rows)) - first);
   }
   random.shuffle(rows);
-  return points(rows, Eigen::all);
+  return rows;
+}
+
+[[nodiscard]] inline Matrix sample_points(const ConstMatrixRef& points, Index count,
+                                          Random random) {
+  return points(sample_rows(points.rows(), count, random), Eigen::all);
 }
 
 }  // namespace graphmetry

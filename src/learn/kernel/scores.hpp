@@ -7,8 +7,8 @@ namespace graphmetry {
 
 [[nodiscard]] inline KernelSpectrum walk_spectrum(const FeatureMap& map,
                                                   const ConstMatrixRef& points, Monitor& monitor) {
-  return kernel_spectrum(map, points, KernelOperator::random_walk, Matrix(points.rows(), 0), {},
-                         monitor);
+  return kernel_spectrum(map, as_shards(points, points.leftCols(0)), KernelOperator::random_walk,
+                         {}, monitor);
 }
 
 /// The functions `basis * vectors * weights / degree`, for the first of the vectors.

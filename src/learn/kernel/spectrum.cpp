@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "learn/kernel/basis.hpp"
-
 namespace graphmetry {
 namespace {
 
@@ -40,35 +38,20 @@ double least_degree(const KernelBasis& basis, const Vector& degrees) {
   return std::max(1.0, kSignificant * error);
 }
 
-KernelSpectrum kernel_spectrum(const FeatureMap& map, const ConstMatrixRef& points,
-                               KernelOperator form, const ConstMatrixRef& signals,
-                               const Vector& means, Monitor& monitor) {
+KernelSpectrum kernel_spectrum(const FeatureMap& map, const PointShards& shards,
+                               KernelOperator form, const Vector& means, Monitor& monitor) {
   KernelSpectrum spectrum;
   if (const Vector& scales = map.basis.scales; map.basis.kernel == Kernel::local) {
     spectrum.degrees = (scales.array() > 0).select(scales.cwiseInverse(), 0);
   } else {
-    spectrum.degrees = kernel_coefficients(map, basis_sums(map.basis, points, monitor), monitor);
+    spectrum.degrees = kernel_coefficients(map, shards.sum({map.basis}, monitor), monitor);
   }
   spectrum.least_degree = least_degree(map.basis, spectrum.degrees);
   const Index size = map.basis.size();
-  const Index width = 1 + signals.cols();
-  const Matrix totals = sum_basis_blocks(
-      map.basis, points, size + 2 * width, size, monitor,
-      [&](Index first, MatrixRef values, Matrix& sum) {
-        Matrix sides(values.rows(), 2 * width);
-        for (Index i = 0; i < values.rows(); ++i) {
-          const double degree =
-              std::max(spectrum.least_degree, values.row(i).dot(spectrum.degrees));
-          const auto [left, right] = sides_of(form, degree, static_cast<double>(points.rows()));
-          const double root = std::sqrt(left * right);
-          values.row(i) *= root;
-          sides(i, 0) = 1 / root;
-          sides.row(i).segment(1, width - 1) = (signals.row(first + i) - means.transpose()) / root;
-          sides.row(i).tail(width) = right * sides.row(i).head(width);
-        }
-        add_basis_gram(map.basis, values, sum.topRows(size));
-        add_transposed_product(sides, values, sum.bottomRows(2 * width));
-      });
+  const Index width = 1 + means.size();
+  const Matrix totals = shards.sum({map.basis, static_cast<double>(shards.rows), spectrum.degrees,
+                                    spectrum.least_degree, form, means},
+                                   monitor);
   spectrum.sums = totals.middleRows(size, width).transpose();
   spectrum.weighted_sums = totals.bottomRows(width).transpose();
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graphmetry/learn/kernel_filter.hpp"
+#include "graphmetry/learn/kernel_shards.hpp"
 
 namespace graphmetry {
 
@@ -22,9 +22,12 @@ struct Sides {
 [[nodiscard]] Sides sides_of(KernelOperator form, double degree, double points);
 
 /// The signals are less their `means`, and the constant 1 comes before them.
-[[nodiscard]] KernelSpectrum kernel_spectrum(const FeatureMap& map, const ConstMatrixRef& points,
-                                             KernelOperator form, const ConstMatrixRef& signals,
-                                             const Vector& means, Monitor& monitor);
+[[nodiscard]] KernelSpectrum kernel_spectrum(const FeatureMap& map, const PointShards& shards,
+                                             KernelOperator form, const Vector& means,
+                                             Monitor& monitor);
+
+[[nodiscard]] FeatureMap fit_feature_map(const PointShards& shards, const KernelOptions& options,
+                                         const Progress& progress);
 
 /// Below this a sketched degree is not to be trusted. `degrees` are its coefficients.
 [[nodiscard]] double least_degree(const KernelBasis& basis, const Vector& degrees);

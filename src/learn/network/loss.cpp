@@ -20,7 +20,8 @@ constexpr Index kOutputWork = 100;
 
 }  // namespace
 
-Loss::Loss(const Targets& targets, Index count, std::string_view noun, Network& network) {
+Loss::Loss(const Targets& targets, Index count, std::string_view noun, Network& network,
+           Scaling scaling) {
   const bool values = targets.values.size() > 0;
   require(!values || targets.labels.empty(), "give either labels or values as targets");
   const Index given = values ? targets.values.rows() : std::ssize(targets.labels);
@@ -30,6 +31,11 @@ Loss::Loss(const Targets& targets, Index count, std::string_view noun, Network& 
     take_values(targets, noun, network);
   } else {
     take_labels(targets, noun, network);
+  }
+  if (const double largest = values ? network.target_scales.maxCoeff() : 0;
+      scaling == Scaling::together && largest > 0) {
+    values_ = values_ * (network.target_scales / largest).cast<float>().asDiagonal();
+    network.target_scales.setConstant(largest);
   }
   task_ = network.task;
   outputs_ = network.outputs;

@@ -8,9 +8,13 @@ namespace graphmetry {
 /// The checked targets of a training run, and what it minimises.
 class Loss {
  public:
+  /// Whether each column of values gets a unit variance, or all share one scale.
+  enum class Scaling { each, together };
+
   /// Sets the network's task, unless that is separation, its outputs and the targets' scaling.
   /// `noun` is what has a target, and there are `count` of those.
-  Loss(const Targets& targets, Index count, std::string_view noun, Network& network);
+  Loss(const Targets& targets, Index count, std::string_view noun, Network& network,
+       Scaling scaling = Scaling::each);
 
   [[nodiscard]] const std::vector<int>& training() const { return training_; }
   [[nodiscard]] const std::vector<int>& validation() const { return validation_; }

@@ -48,7 +48,9 @@ class Trainer {
         std::min(kMostDecay, kPrior / static_cast<double>(loss.training().size())));
     used.weight_decay = decay_;
     workers_.emplace_back(result_.network);
-    weights_ = workers_[0].stack.initial_parameters(options().random_state);
+    const Stack& stack = workers_[0].stack;
+    weights_ = result_.network.weights.empty() ? stack.initial_parameters(options().random_state)
+                                               : stack.packed(result_.network.weights);
     means_.assign(weights_.size(), 0);
     squares_ = means_;
   }

@@ -4,6 +4,8 @@
 
 namespace graphmetry {
 
+// Training goes on from the network's weights, if it has any.
+
 /// Each epoch is one step on all training nodes of a graph.
 [[nodiscard]] TrainedNetwork train_at_once(Network network, NodeData data, const Loss& loss,
                                            Monitor& monitor);

@@ -1,0 +1,34 @@
+"""Work on a Dask cluster. Only these modules import Dask, and only when they are asked to."""
+
+import sys
+from typing import Any
+
+
+def is_dask_array(value: Any) -> bool:
+    module = sys.modules.get("dask.array")
+    return module is not None and isinstance(value, module.Array)
+
+
+def connect(client: Any) -> Any:
+    """The client, one for a scheduler's address, or else the current one."""
+    try:
+        import distributed
+    except ImportError:
+        raise ValueError("a cluster needs Dask: pip install 'graphmetry[dask]'") from None
+    if isinstance(client, str):
+        return distributed.Client(client, set_as_default=False)
+    if client is not None and not isinstance(client, distributed.Client):
+        raise ValueError(f"client must be a Dask Client or a scheduler's address; got {client!r}")
+    return client or distributed.get_client()
+
+
+def client_for(value: Any, client: Any) -> Any:
+    """The client that is to work on `value`, or None for this process."""
+    if client is not None:
+        return connect(client)
+    if not is_dask_array(value) or "distributed" not in sys.modules:
+        return None
+    try:
+        return connect(None)
+    except ValueError:
+        return None
