@@ -63,7 +63,7 @@ format: .venv/group-lint
 	$(BIN)/ruff format
 
 # For example: make bench BENCH="mean --seed 7"
-bench: setup build/peers/installed
+bench: setup .venv/group-test build/peers/installed
 	$(BIN)/python benchmarks/run.py --peers build/peers/bin/python $(BENCH)
 
 setup: .venv/installed

@@ -5,10 +5,12 @@ import os
 from pathlib import Path
 
 import clustering_jobs
+import dask_jobs
 import file_jobs
 import inference_jobs
 import learning_jobs
 import matching_jobs
+import model_jobs
 import population_jobs
 import sampling_jobs
 import signal_jobs
@@ -16,6 +18,8 @@ from harness import HEADER, Context, MissingDataError
 
 JOBS = (
     population_jobs.JOBS
+    | model_jobs.JOBS
+    | dask_jobs.JOBS
     | inference_jobs.JOBS
     | matching_jobs.JOBS
     | signal_jobs.JOBS

@@ -43,11 +43,20 @@ class Truth:
     new_covariates: Any
     new_graphs: list[np.ndarray]
     expected: Any
+    ordered: list[np.ndarray]
+    """The graphs to fit, before they were shuffled."""
 
     @classmethod
     def of(cls, covariates: Any, means: Any, graphs: Any, rng: np.random.Generator) -> "Truth":
         half, mixed = len(graphs) // 2, shuffled(graphs, rng)
-        return cls(covariates[:half], mixed[:half], covariates[half:], mixed[half:], means[half:])
+        return cls(
+            covariates[:half],
+            mixed[:half],
+            covariates[half:],
+            mixed[half:],
+            means[half:],
+            graphs[:half],
+        )
 
 
 def _bending(

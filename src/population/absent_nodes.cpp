@@ -13,7 +13,6 @@ namespace graphmetry {
 namespace {
 
 constexpr double kUsualCost = 4;
-constexpr double kRidgeForRank = 1e-6;
 
 PresenceLayer layer_for(const Population& graphs, std::span<const double> weights,
                         const PresenceOptions& options) {
@@ -44,22 +43,14 @@ PresenceLayer layer_for(const Population& graphs, std::span<const double> weight
   return {centres, std::sqrt(variance), cost, options.match.node_weight};
 }
 
-/// With centred values, padding stands for a usual node, so the plain fit is a fair start.
-Population centred(const Population& graphs, const PresenceLayer& layer) {
-  Population all;
-  for (const GraphView& graph : graphs.graphs()) all.add(layer.of_graph(graph, false));
-  return all.largest_magnitude() < 1e-6 * layer.mark ? graphs : all;
-}
-
-std::vector<Permutation> linear_alignment(const Standardized& covariates, const Population& graphs,
-                                          std::span<const double> weights,
-                                          const FitOptions& options, Monitor& monitor) {
-  AlignAndCompute loop(graphs, weights, options, monitor.for_inner_call());
-  if (covariates.values.cols() == 0) {
-    (void)fit_mean(loop, options.match.node_weight);
-  } else {
-    (void)fit_linear(loop, regression_design({covariates.values}, loop.weights(), kRidgeForRank));
-  }
+/// With centred values, padding stands for a usual node, so the plain mean is a fair start.
+std::vector<Permutation> start_for(const Population& graphs, const PresenceLayer& layer,
+                                   const AlignedSample& sample, const FitOptions& options) {
+  Population centred;
+  for (const GraphView& graph : graphs.graphs()) centred.add(layer.of_graph(graph, false));
+  if (centred.largest_magnitude() < 1e-6 * layer.mark) centred = graphs;
+  AlignAndCompute loop(centred, sample.weights(), options, sample.monitor().for_inner_call());
+  (void)fit_mean(loop, options.match.node_weight);
   return loop.sample().permutations(identity_permutation(loop.shape().nodes), graphs.size());
 }
 
@@ -90,6 +81,20 @@ class MaskedModel final : public SampleModel {
       seen_rows_.push_back(slot_rows_[c / shape_.node_dim]);
     }
     slots_.emplace(chances_of(marks(marked_.gather(sample_), slot_rows_)));
+  }
+
+  /// The largest graphs come first, unless covariates say which are alike.
+  [[nodiscard]] std::vector<Index> outwards_from(std::optional<Index> centre) const override {
+    if (covariates_.values.cols() > 0) return outwards_by(covariates_.values, centre);
+    Random random(hash_of(sample_.options().random_state, centre.value_or(-1)));
+    const Vector sizes = marks(marked_.gather(sample_), slot_rows_).colwise().sum();
+    return outwards_by(
+        sizes.unaryExpr([&](double size) { return shape_.nodes - size + random.uniform(); }), {});
+  }
+
+  void weigh(std::span<const double> weights) override {
+    values_.weigh(weights);
+    slots_->weigh(weights);
   }
 
   void tune() override {
@@ -183,11 +188,10 @@ PresenceResult presence_regression(const Covariates& covariates, const Populatio
   Population marked(graphs.directed() ? Direction::directed : Direction::undirected);
   for (const GraphView& graph : graphs.graphs()) marked.add(layer.of_graph(graph));
   AlignAndCompute loop(marked, sample_weight, options, progress);
-  if (!loop.sample().is_labelled())
-    loop.seat(linear_alignment(standard, centred(graphs, layer), loop.weights(), options,
-                               loop.sample().monitor()));
+  if (!loop.sample().is_labelled()) loop.seat(start_for(graphs, layer, loop.sample(), options));
   MaskedModel model(layer, standard, loop, options.ridge);
-  PresenceResult result{loop.fit(model), {{}, {}, layer.cost}};
+  PresenceResult result{loop.fit(model, {[&] { loop.sample().seat_as_given(); }}),
+                        {{}, {}, layer.cost}};
 
   const auto [given, odds] = model.terms();
   const GraphShape pairs{model.shape().nodes, 1, 0};

@@ -124,7 +124,8 @@ double LocalSample::pass(const Model& model, const Realignment* plan, Matrix* su
   const Index columns = shape_.values();
   const Index block = block_size(model);
   // A model sees as many graphs at once as stay in cache, or enough to pay for reading its sums.
-  const Index batch = std::min(block, std::max(2 * model.sum_rows() - 1, 2048 / columns));
+  const Index batch =
+      std::min(block, std::max({Index{1}, 2 * model.sum_rows() - 1, 2048 / columns}));
   block_sums_.resize(count_blocks(size(), block));
   parallel_for(std::ssize(block_sums_), static_cast<int>(workers_.size()), monitor_,
                [&](Index b, int thread) {
