@@ -22,7 +22,6 @@ def cluster(workers: int) -> Iterator[Any]:
     with Client(
         n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
     ) as client:
-        client.run(gm.set_num_threads, 1)
         yield client
 
 
@@ -57,7 +56,7 @@ def scaling(context: Context) -> Iterator[Row]:
         runs = {}
         for workers in (1, 2):
             with cluster(workers) as client:
-                runs[workers] = timed(gm.FrechetMean().fit, [(gm.Shards(path, client),)])
+                runs[workers] = timed(gm.FrechetMean().fit, [(gm.Shards(path, client),)] * 3)
         two, one = (f"loss {runs[workers].results[0].variance_:.6f}" for workers in (2, 1))
         yield Row("The same on 2 workers", runs[2].median, two, "1 worker", runs[1].median, one)
 

@@ -15,6 +15,7 @@ Progress to_progress(const Callback& callback) {
 void bind_core(nb::module_& module) {
   module.def("set_num_threads", &set_num_threads, nb::arg("count"),
              "Limit the threads of later calls; 0 means every core. Results do not depend on it.");
+  module.def("limit_own_threads", &limit_own_threads);
   module.def("num_threads", &num_threads, "The number of threads that a call may use.");
 }
 

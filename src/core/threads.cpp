@@ -18,6 +18,8 @@
 namespace graphmetry {
 namespace {
 
+thread_local int own_limit = 0;
+
 /// Owns the oneTBB arena. Threads do not survive `fork`, and one that dies holding a lock would
 /// hang the child, so the workers are joined before a fork and restart on demand on both sides.
 class Pool {
@@ -31,8 +33,10 @@ class Pool {
 
   [[nodiscard]] int threads() const {
     if (orphaned_) return 1;
-    const int limit = limit_;
-    return limit == 0 ? cores_ : std::min(limit, cores_);
+    int count = cores_;
+    for (const int limit : {limit_.load(), own_limit})
+      count = limit > 0 ? std::min(limit, count) : count;
+    return count;
   }
 
   template <class Task>
@@ -145,6 +149,8 @@ void set_num_threads(int count) {
   require(count >= 0, "the number of threads must be positive, or 0 for all cores; got ", count);
   Pool::instance().set_limit(count);
 }
+
+void limit_own_threads(int count) { own_limit = count; }
 
 int num_threads() { return Pool::instance().threads(); }
 

@@ -281,7 +281,9 @@ void AlignAndCompute::search_on(DirectModel& model, Random random, BestAlignment
     };
     grow(refit, std::move(order), stream, start > 0);
     const double grown = sample_->round(model);
+    const double before = best.objective();
     best.offer(grown);
+    if (start + 1 >= options_.n_init && agree(grown, before)) break;
     if (clearly_below(grown, inherited) || (start > 0 && start < options_.n_init))
       anneal(model, stream, best);
   }

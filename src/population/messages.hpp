@@ -16,6 +16,7 @@ enum class Step {
   restore,  ///< Takes graphs, or none for all.
   seat_as_given,
   order_canonically,
+  // The rest only ask, and leave no state.
   aligned,       ///< Of the graph in the heading.
   permutations,  ///< Takes an order of the slots; the heading says how many graphs.
   squared_distances,

@@ -11,7 +11,6 @@ namespace {
 
 constexpr int kRoundsOfAStart = 3;
 constexpr int kPatience = 2;
-constexpr double kCloseAgreement = 1e-3;
 
 /// Rounds of a model, and the best alignment that they have met.
 class Rounds {
@@ -99,10 +98,7 @@ FitSummary AlignAndCompute::fit(SampleModel& model,
     grow(refit, order, stream, true);
     model.weigh(weights());
     const double before = rounds.least();
-    // Two starts that agree have most likely found the truth.
-    if (std::abs(rounds.refit() - before) < kCloseAgreement * before &&
-        start + 1 >= options_.n_init)
-      break;
+    if (agree(rounds.refit(), before) && start + 1 >= options_.n_init) break;
   }
   rounds.return_to_best();
   monitor_.begin("searching", 0);

@@ -19,6 +19,11 @@ inline constexpr double kRefineShare = 0.025;
 inline constexpr double kSlowGrowth = 1.15;
 inline constexpr int kStillRoundsToStop = 3;
 
+/// Two starts whose objectives agree so closely have most likely found the truth.
+[[nodiscard]] inline bool agree(double objective, double other) {
+  return std::abs(objective - other) < 5e-4 * other;
+}
+
 /// With few graphs a round is cheap and each graph matters, so each is matched more thoroughly.
 [[nodiscard]] inline double share_among(Index graphs, double usual) {
   return usual * std::max(1.0, 16 / static_cast<double>(graphs));

@@ -9,6 +9,8 @@
 namespace graphmetry {
 namespace {
 
+constexpr Index kMostFetched = Index{1} << 21;
+
 class ShardedSample final : public AlignedSample {
  public:
   ShardedSample(Shards& shards, std::vector<double> weights, const MatchOptions& options,
@@ -90,15 +92,19 @@ class ShardedSample final : public AlignedSample {
                                                       Index count) const override {
     std::vector<Permutation> all;
     all.reserve(count);
-    // Shard by shard, since all the replies would take more memory than the result.
-    for (std::size_t s = 0; std::ssize(all) < count; ++s) {
+    // A few shards at a time, since all the replies would take more memory than the result.
+    while (std::ssize(all) < count) {
+      const Index first = std::ssize(all);
+      const Index end = std::min(count, first + count_blocks(kMostFetched, shape_.nodes));
       const Shards::Answers answers = ask([&](const Run& run) {
-        return &run != &runs_[s] ? Message()
-                                 : begin(run, {column_of(order)}, Step::permutations,
-                                         std::min(run.count, count - run.first));
+        if (run.first < first || run.first >= end) return Message();
+        return begin(run, {column_of(order)}, Step::permutations,
+                     std::min(run.count, count - run.first));
       });
-      for (const auto& row : answers.replies[s].at(0).rowwise())
-        all.emplace_back(row.begin(), row.end());
+      for (const Message& reply : answers.replies) {
+        for (Index g = 0; !reply.empty() && g < reply[0].rows(); ++g)
+          all.emplace_back(reply[0].row(g).begin(), reply[0].row(g).end());
+      }
     }
     return all;
   }

@@ -118,6 +118,7 @@ ShardAnswer answer(std::span<const GraphView> graphs, const GraphView& frame,
   LocalSample sample(graphs, copy(request[1]), options, monitor, frame,
                      static_cast<Index>(request[0](1)), std::move(before));
   Message reply = take_step(sample, request, earlier);
+  if (static_cast<Step>(request[0](0)) >= Step::aligned) return {{}, std::move(reply)};
   const LocalSample::State& after = sample.state();
   return {{column_of(after.seatings), column_of(after.squared_distances), column_of(after.gains)},
           std::move(reply)};

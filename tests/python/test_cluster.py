@@ -11,7 +11,7 @@ import graphmetry as gm
 import numpy as np
 import pytest
 from distributed import Client
-from graphmetry.remote import shards
+from graphmetry.remote import keep_to_own_threads, shards
 from numpy.testing import assert_allclose, assert_array_equal
 
 
@@ -111,6 +111,13 @@ def test_roles_and_other_graphs(client, planted):
         da.from_array(graphs, 5), da.from_array(graphs[:3]), client=client
     )
     assert_allclose(across, gm.pairwise_distances(graphs, graphs[:3]))
+
+
+def test_a_task_keeps_to_its_workers_threads(client):
+    threads = gm.num_threads()
+    assert client.submit(lambda: keep_to_own_threads() or gm.num_threads()).result() == 1
+    keep_to_own_threads()
+    assert gm.num_threads() == threads
 
 
 def test_a_bad_shard_is_named(client, planted):

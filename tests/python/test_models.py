@@ -183,6 +183,14 @@ def test_files_of_format_1():
     assert_allclose(model["kernel_filter"].predict([[1], [11]]), [3, 7], atol=1e-6)
     assert list(model["kernel_clusters"].predict([[1], [11]])) == [0, 1]
     assert list(model["kernel_classifier"].predict([[1], [11]])) == ["a", "b"]
+    for name, expected in {"process": 4, "network": 4, "counts": 4, "logistic": 0.5}.items():
+        assert model[name].predict([3.5])[0, 0, 1] == pytest.approx(expected, rel=0.2)
+    assert model["vote"].probabilities_[0, 1] == pytest.approx(2 / 3)
+    assert_allclose(model["presence_mean"].presence_, [1, 0.5])
+    assert_allclose(model["presence"].predict([3], given_presence=True)[0], 2 * edge, atol=1e-6)
+    assert_allclose(model["forecaster"].forecast(2)[:, 0, 1], [1, 5])
+    assert model["rolling"].last_loss == pytest.approx(32)
+    assert_allclose(model["equivariant"].predict([7 * edge])[0], 14 * edge, atol=1e-3)
     assert model["match"].distance == pytest.approx(8**0.5)
     assert model["graph"].effective_resistance("a", "c") == pytest.approx(1)
     assert_allclose(model["pyramid"].synthesize(model["coefficients"]), [1, 2, 4])

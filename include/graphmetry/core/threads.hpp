@@ -12,6 +12,10 @@ namespace graphmetry {
 /// @throws std::invalid_argument for a negative count.
 void set_num_threads(int count);
 
+/// A further limit for the calls from this thread alone, as a worker of a cluster needs; 0 for
+/// none.
+void limit_own_threads(int count);
+
 [[nodiscard]] int num_threads();
 
 /// Runs `body(item, worker)` for each item in [0, count) on up to `workers` threads. Calls that

@@ -52,7 +52,8 @@ class Shards {
 };
 
 struct ShardAnswer {
-  Message state;  ///< Stays with the shard.
+  Message
+      state;  ///< Stays with the shard. A request that only asks leaves none, and has no later use.
   Message reply;
 };
 

@@ -1,7 +1,10 @@
 """Work on a Dask cluster. Only these modules import Dask, and only when they are asked to."""
 
 import sys
+from contextlib import suppress
 from typing import Any
+
+from .. import _core
 
 
 def is_dask_array(value: Any) -> bool:
@@ -32,3 +35,10 @@ def client_for(value: Any, client: Any) -> Any:
         return connect(None)
     except ValueError:
         return None
+
+
+def keep_to_own_threads() -> None:
+    """A task uses no more threads than its worker has, so that workers can share a machine."""
+    if "distributed" in sys.modules:
+        with suppress(ValueError):
+            _core.limit_own_threads(sys.modules["distributed"].get_worker().state.nthreads)

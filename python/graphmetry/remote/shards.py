@@ -25,7 +25,7 @@ __all__ = ["Shards"]
 
 # Smaller parts of a request are sent each time, and larger ones once.
 _MOST_BYTES_INLINE = 2048
-_SHARD_BYTES = 2**27
+_SHARD_BYTES = 2**28
 
 
 class Shards(Population):

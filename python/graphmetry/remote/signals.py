@@ -14,7 +14,7 @@ from .._progress import Callback
 from .._records import Record, record_of, restored
 from ..filters import Filter
 from ..graph import Graph
-from . import connect
+from . import connect, keep_to_own_threads
 
 
 def _as_dask(values: Any, noun: str) -> Any:
@@ -30,6 +30,7 @@ def _as_dask(values: Any, noun: str) -> Any:
 def _filter_block(block: Any, graph: Graph, response: Filter, options: dict[str, Any]) -> Any:
     from ..filtering import apply_filter
 
+    keep_to_own_threads()
     return apply_filter(graph, response, block, **options)
 
 
@@ -75,6 +76,7 @@ def as_rows(points: Any, signals: Any = None) -> list[Any]:
 
 
 def _sums(request: Record, points: Any, signals: Any, number: int) -> Floats:
+    keep_to_own_threads()
     try:
         return _core.kernel_sums(
             restored(_core.KernelRequest(), request),
@@ -119,6 +121,7 @@ def fit_by_points(
 
 
 def _filter_points(points: Any, signals: Any, model: Record) -> Floats:
+    keep_to_own_threads()
     own = np.empty((0, 0)) if signals is None else as_floats(signals, "the signal")
     return _core.filter_at(
         restored(_core.KernelFilterModel(), model), as_floats(points, "points"), own, None

@@ -13,6 +13,7 @@ from .. import _core
 from .._arrays import Floats, Integers
 from .._options import fill
 from .._sample import Sample, distinct_roles, sample_of
+from . import keep_to_own_threads
 
 Message: TypeAlias = list[Floats]
 
@@ -123,6 +124,7 @@ def answer(
     shard: Shard, setting: Setting, before: Any, earlier: Any, *request: Floats
 ) -> tuple[Message, Message]:
     """The new state and the reply. `before` and `earlier` are results of this function, or None."""
+    keep_to_own_threads()
     return _core.answer(
         shard.core(setting.frame, setting.roles),
         setting.frame.to_core(setting.roles),
@@ -136,4 +138,5 @@ def answer(
 def distances(rows: Shard, columns: Shard | None, options: dict[str, Any]) -> Floats:
     from ..matching import pairwise_distances
 
+    keep_to_own_threads()
     return pairwise_distances(rows.sample, columns and columns.sample, **options)
