@@ -14,6 +14,7 @@ from ._fits import Search, edges_of, nodes_of, search_of
 from ._options import fill, whole
 from ._progress import Progress, reporting
 from ._sample import Sample, sample_of
+from ._times import time_order
 
 __all__ = ["RollingForecast", "rolling_forecast"]
 
@@ -50,8 +51,13 @@ def _settings(options: dict[str, Any]) -> _core.ForecastOptions:
     return fill(_core.ForecastOptions(), **options)
 
 
+def _in_time_order(sample: Sample) -> Sample:
+    order = time_order(sample.names)
+    return sample if order is None or order == sorted(order) else sample.take(order)
+
+
 def fit_forecast(sample: Sample, progress: Progress, **options: Any) -> ForecastFit:
-    settings = _settings(options)
+    sample, settings = _in_time_order(sample), _settings(options)
     with reporting(progress) as callback:
         result = _core.autoregression(sample.to_core(), settings, callback)
     return ForecastFit(
@@ -100,7 +106,7 @@ def rolling_forecast(
     The first fit has `initial` graphs, by default half, and each later one `stride` more. Each
     forecast looks `horizon` steps ahead.
     """
-    sample = sample_of(series, roles=roles)
+    sample = _in_time_order(sample_of(series, roles=roles))
     rolling = fill(_core.RollingOptions(), horizon=horizon, initial=initial, stride=stride)
     with reporting(progress) as callback:
         found = _core.rolling_forecast(sample.to_core(), rolling, _settings(options), callback)

@@ -1,6 +1,5 @@
 #include "graphmetry/population/equivariant_regression.hpp"
 
-#include <Eigen/QR>
 #include <cmath>
 
 #include "core/blocks.hpp"
@@ -9,6 +8,7 @@
 #include "match/checks.hpp"
 #include "population/equivariant_terms.hpp"
 #include "population/linear_model.hpp"
+#include "population/ridge_solver.hpp"
 #include "population/sample_model.hpp"
 #include "population/schedule.hpp"
 
@@ -29,24 +29,11 @@ Matrix weighted_sum(const AlignedSample& sample, const std::function<Matrix(Inde
   return std::accumulate(parts.begin() + 1, parts.end(), parts[0]);
 }
 
-/// From the products of the terms with a response to its coefficients. The first term is 1.
-Matrix ridge_solver(const Matrix& gram, double ridge) {
-  const Index slopes = gram.rows() - 1;
-  const double count = std::max(gram(0, 0), 1e-300);
-  const Vector means = gram.col(0).tail(slopes) / count;
-  const Matrix covariance =
-      gram.bottomRightCorner(slopes, slopes) / count - means * means.transpose();
-  const Eigen::ArrayXd variances = covariance.diagonal();
-  const Vector scales = (variances > 1e-12 * means.array().square()).select(variances.rsqrt(), 0);
-  Matrix standard(slopes, 1 + slopes);
-  standard << -means.cwiseProduct(scales), Matrix(scales.asDiagonal());
-  const Eigen::MatrixXd system = scales.asDiagonal() * covariance * scales.asDiagonal() +
-                                 ridge * Matrix::Identity(slopes, slopes);
-  Eigen::CompleteOrthogonalDecomposition<Eigen::MatrixXd> factor;
-  Matrix solver = standard.transpose() *
-                  factor.setThreshold(1e-11).compute(system).solve(Eigen::MatrixXd(standard));
-  solver(0, 0) += 1;
-  return solver / count;
+std::vector<EquivariantTerms> terms_of(const Population& inputs, bool sums) {
+  std::vector<EquivariantTerms> terms;
+  terms.reserve(inputs.size());
+  for (const GraphView& graph : inputs.graphs()) terms.emplace_back(graph, sums);
+  return terms;
 }
 
 class EquivariantModel final : public SampleModel {
@@ -54,20 +41,25 @@ class EquivariantModel final : public SampleModel {
   EquivariantModel(const Population& inputs, const AlignAndCompute& loop,
                    const EquivariantOptions& options)
       : shape_(loop.shape()),
-        map_{{}, {}, inputs[0].shape.edge_dim, options.sums, loop.directed()} {
-    const AlignedSample& sample = loop.sample();
-    terms_.reserve(inputs.size());
-    for (const GraphView& graph : inputs.graphs()) terms_.emplace_back(graph, options.sums);
-    pair_gram_ = weighted_sum(sample, [&](Index g) { return terms_[g].pair_gram(); });
-    node_gram_ = weighted_sum(sample, [&](Index g) -> Matrix {
-      return terms_[g].of_nodes().transpose() * terms_[g].of_nodes();
-    });
-    pair_solver_ = ridge_solver(pair_gram_, options.ridge);
-    node_solver_ = ridge_solver(node_gram_, options.ridge);
-  }
+        terms_(terms_of(inputs, options.sums)),
+        pairs_(EquivariantTerms::count_for_pairs(inputs[0].shape),
+               [&](const Eigen::RowVectorXd& shift) {
+                 return weighted_sum(loop.sample(),
+                                     [&](Index g) { return terms_[g].pair_gram(shift); });
+               }),
+        nodes_(terms_[0].of_nodes().cols(),
+               [&](const Eigen::RowVectorXd& shift) {
+                 return weighted_sum(loop.sample(), [&](Index g) -> Matrix {
+                   const Matrix shifted = terms_[g].of_nodes().rowwise() - shift;
+                   return shifted.transpose() * shifted;
+                 });
+               }),
+        pair_solver_(pairs_, options.ridge),
+        node_solver_(nodes_, options.ridge),
+        map_{{}, {}, inputs[0].shape.edge_dim, options.sums, loop.directed()} {}
 
   double refit(const AlignedSample& sample) override {
-    const Index pair_terms = pair_gram_.rows();
+    const Index pair_terms = pairs_.means.size();
     const Index layers = shape_.edge_dim;
     const Matrix sums = weighted_sum(sample, [&](Index g) {
       const Matrix row = sample.aligned(g);
@@ -82,13 +74,11 @@ class EquivariantModel final : public SampleModel {
       products.bottomRows(terms.cols()) = terms.transpose() * on_nodes;
       return products;
     });
-    map_.pair_coef = pair_solver_ * sums.topLeftCorner(pair_terms, layers);
-    map_.node_coef = node_solver_ * sums.bottomRows(node_gram_.rows());
+    map_.pair_coef = pair_solver_.solve(sums.topLeftCorner(pair_terms, layers));
+    map_.node_coef = node_solver_.solve(sums.bottomRows(nodes_.means.size()));
     constants_ = map_;
-    constants_.pair_coef.setZero().row(0) =
-        sums.row(0).head(layers) / std::max(pair_gram_(0, 0), 1e-300);
-    constants_.node_coef.setZero().row(0) =
-        sums.row(pair_terms) / std::max(node_gram_(0, 0), 1e-300);
+    constants_.pair_coef.setZero().row(0) = sums.row(0).head(layers) / pairs_.count;
+    constants_.node_coef.setZero().row(0) = sums.row(pair_terms) / nodes_.count;
     return loss_of(map_, sample);
   }
 
@@ -113,14 +103,13 @@ class EquivariantModel final : public SampleModel {
   [[nodiscard]] std::vector<EquivariantMap> guesses(double spread) const {
     std::vector<EquivariantMap> all;
     std::vector<Vector> seen;
-    const Vector means = pair_gram_.col(0) / std::max(pair_gram_(0, 0), 1e-300);
-    const Matrix covariance =
-        pair_gram_ / std::max(pair_gram_(0, 0), 1e-300) - means * means.transpose();
+    const Vector& means = pairs_.means;
+    const Matrix& covariance = pairs_.covariance;
     const auto guess = [&](std::initializer_list<Index> chosen) {
       Vector coef = Vector::Zero(means.size());
       for (const Index t : chosen) coef[t] = 1;
       const double variance = coef.dot(covariance * coef);
-      if (variance <= 1e-12 * std::pow(coef.dot(means), 2)) return;
+      if (variance <= kConstant * std::pow(coef.dot(means), 2)) return;
       coef /= std::sqrt(variance);
       if (std::ranges::any_of(
               seen, [&](const Vector& other) { return other.dot(covariance * coef) > 1 - 1e-6; }))
@@ -146,7 +135,8 @@ class EquivariantModel final : public SampleModel {
  private:
   GraphShape shape_;
   std::vector<EquivariantTerms> terms_;
-  Matrix pair_gram_, node_gram_, pair_solver_, node_solver_;
+  Moments pairs_, nodes_;
+  RidgeSolver pair_solver_, node_solver_;
   EquivariantMap map_, constants_;
 };
 

@@ -52,7 +52,7 @@ EquivariantTerms::EquivariantTerms(const GraphView& graph, bool sums)
   }
 }
 
-Matrix EquivariantTerms::pair_gram() const {
+Matrix EquivariantTerms::pair_gram(const Eigen::RowVectorXd& shift) const {
   const Index n = nodes_.rows();
   const Index count = std::ssize(pairs_);
   Matrix gram = Matrix::Zero(count, count);
@@ -67,6 +67,7 @@ Matrix EquivariantTerms::pair_gram() const {
                           : nodes_(term.source == Source::first_node ? i : j, term.column);
       }
     }
+    terms.rowwise() -= shift;
     terms.row(i).setZero();
     add_transposed_product(terms, terms, gram);
   }

@@ -17,8 +17,8 @@ class EquivariantTerms {
   /// Nodes by terms.
   [[nodiscard]] const Matrix& of_nodes() const { return nodes_; }
 
-  /// The sum of the outer products of all pairs' terms.
-  [[nodiscard]] Matrix pair_gram() const;
+  /// The sum of the outer products of all pairs' terms, less `shift`.
+  [[nodiscard]] Matrix pair_gram(const Eigen::RowVectorXd& shift) const;
 
   /// Terms by layers: the sum over the pairs of their terms times an output's entries.
   [[nodiscard]] Matrix pair_products(const GraphView& output) const;

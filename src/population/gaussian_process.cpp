@@ -57,7 +57,7 @@ LogScales search(AlignAndCompute& loop, const Matrix& standard, const LogScales&
   AlignedSample::Snapshot seatings;
   for (int round = 0;; ++round) {
     const MarginalLikelihood likelihood(standard, sample);
-    const LogScales scales = likelihood.best_scales(given, round == 0 ? nullptr : &best);
+    LogScales scales = likelihood.best_scales(given, round == 0 ? nullptr : &best);
     if (sample.is_labelled()) return scales;
     const double cost = likelihood.cost(scales);
     const bool worthwhile = cost < least - kWorthwhile;

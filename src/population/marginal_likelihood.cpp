@@ -166,7 +166,7 @@ LogScales MarginalLikelihood::best_on_grid(const LogScales& given) const {
   return best;
 }
 
-/// By resilient steps (Riedmiller and Braun), which need only the gradient's signs.
+/// By resilient steps, which need only the gradient's signs.
 LogScales MarginalLikelihood::best_scales(const LogScales& given, const LogScales* start) const {
   if (!given.isNaN().any()) return given;
   LogScales scales = start != nullptr ? *start : best_on_grid(given);

@@ -102,6 +102,24 @@ def test_files_keep_their_names(client, files, matcher):
         gm.GaussianProcessRegression().fit(held.covariates, held)
 
 
+@pytest.mark.parametrize("form", ["matrices", "edges"])
+def test_a_folder_with_a_graph_in_each_file_is_read_as_a_whole(client, rng, tmp_path, form):
+    """Only the last list of edges shows that they have a direction."""
+    for k in range(8):
+        if form == "matrices":
+            np.savetxt(tmp_path / f"g{k}.csv", rng.random((5, 5)), delimiter=",")
+        else:
+            (tmp_path / f"g{k}.csv").write_text(
+                f"source,target,weight\na,b,{k + 1}\nb,c,2\n" + "b,a,20\n" * (k == 7)
+            )
+    (tmp_path / "covariates.csv").write_text(
+        "graph,age\n" + "".join(f"g{7 - k},{k}\n" for k in range(8))
+    )
+    held, whole = gm.Shards(tmp_path, client), gm.read_population(tmp_path)
+    assert held.covariates.equals(whole.covariates)
+    assert_allclose(gm.FrechetMean().fit(held).mean_, gm.FrechetMean().fit(whole).mean_, atol=1e-12)
+
+
 def test_roles_and_other_graphs(client, planted):
     roles, graphs = list("kbbbfff"), planted.graphs[:12]
     found = gm.FrechetMean().fit(da.from_array(graphs, 5), roles=roles, client=client)
@@ -123,7 +141,7 @@ def test_a_task_keeps_to_its_workers_threads(client):
 def test_a_bad_shard_is_named(client, planted):
     graphs = planted.graphs.copy()
     graphs[42, 1, 2] = np.nan
-    with pytest.raises(ValueError, match=r"shard 1: graph 2.*NaN"):
+    with pytest.raises(ValueError, match=r"counting from graph 40: graph 2.*NaN"):
         gm.FrechetMean().fit(da.from_array(graphs, 40), client=client)
     with pytest.raises(ValueError, match="must be a Dask array"):
         gm.FrechetMean().fit(graphs, client=client)

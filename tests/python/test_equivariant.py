@@ -21,6 +21,13 @@ def test_any_equivariant_map_is_learned_exactly(rng):
     assert_allclose(model.predict(inputs[8:]), outputs[8:], atol=1e-8)
 
 
+def test_an_offset_costs_no_accuracy(rng):
+    inputs = rng.random((20, 7, 7))
+    outputs = 1 - 2 * inputs + inputs.mean(axis=2, keepdims=True)
+    model = gm.EquivariantRegression(matcher="identity").fit(inputs + 1e7, outputs)
+    assert_allclose(model.predict(inputs + 1e7), outputs, atol=1e-3)
+
+
 def test_sizes_layers_attributes_and_names(rng, tmp_path):
     sizes = rng.integers(2, 8, 30)
     edges, ages = [rng.random((n, n, 2)) for n in sizes], [rng.normal(size=n) for n in sizes]

@@ -51,6 +51,20 @@ def test_a_constant_series_stays_and_a_saved_model_goes_on(tmp_path):
     assert_array_equal(gm.load(tmp_path / "m.gm").forecast(3), model.forecast(3))
 
 
+@pytest.mark.parametrize(
+    "name", ["2021-01-{:02}".format, "{}/01/2021".format, "week {}".format, lambda t: t / 4 - 2]
+)
+def test_names_give_the_time_order(rng, name):
+    series = truths.series(0, k=14, n=4)
+    mixed = {name(t + 1): series[t] for t in rng.permutation(14).tolist()}
+    assert_array_equal(
+        gm.GraphForecaster().fit(mixed).forecast(), gm.GraphForecaster().fit(series).forecast()
+    )
+    del mixed[name(6)]
+    with pytest.warns(UserWarning, match=f"gap from {name(5)} to {name(7)}"):
+        gm.rolling_forecast(mixed)
+
+
 def test_bad_input_is_named(rng):
     series = rng.random((8, 3, 3))
     for call, message in [

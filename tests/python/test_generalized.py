@@ -53,6 +53,12 @@ def test_separation_and_extrapolation_stay_in_range():
         model.predict([1e9])
 
 
+def test_bounds_stay_in_range(rng):
+    graphs = rng.random((40, 4, 4)) < 0.3
+    lower, upper = gm.ConformalSet(gm.BinaryRegression()).fit(np.arange(40), graphs).bounds([3])
+    assert (lower.min(), upper.max()) == (0, 1)
+
+
 def test_the_ridge_follows_the_effect(rng):
     x = rng.normal(size=(200, 1))
     slopes = rng.normal(size=(12, 12))

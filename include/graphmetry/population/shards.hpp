@@ -67,9 +67,10 @@ struct ShardAnswer {
 /// Refers to a `Population` or to `Shards`, for the fits that take either.
 class AnyPopulation {
  public:
-  AnyPopulation(const Population& graphs)
-      : local_(&graphs) {}                             // NOLINT(google-explicit-constructor)
-  AnyPopulation(Shards& shards) : shards_(&shards) {}  // NOLINT(google-explicit-constructor)
+  // NOLINTBEGIN(google-explicit-constructor)
+  AnyPopulation(const Population& graphs) : local_(&graphs) {}
+  AnyPopulation(Shards& shards) : shards_(&shards) {}
+  // NOLINTEND(google-explicit-constructor)
 
   /// One of these is null.
   [[nodiscard]] const Population* local() const { return local_; }

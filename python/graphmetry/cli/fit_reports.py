@@ -71,7 +71,7 @@ def finish(files: Files, fit: Search, slots: Slots, fitted: str, by: Any = None)
         )
         files.pictures.append(
             Picture(
-                "The loss after each round of refining the alignment.",
+                "What the search minimises, after each round of refining the alignment.",
                 lambda plot, axes: plot.loss(files.model, ax=axes[0]),
                 size=(5, 2.4),
             )

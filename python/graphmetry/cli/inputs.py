@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 from typing import Any
 
 import click
@@ -12,7 +10,7 @@ import numpy as np
 
 from ..files.arrays import ARRAYS, is_square, open_arrays, read_array
 from ..files.graphs import GraphReader
-from ..files.populations import PopulationReader, load_covariates
+from ..files.populations import PopulationReader
 from ..files.reading import Reading, Source, counted, folded
 from ..graph import Graph
 from ..population import Population
@@ -55,7 +53,7 @@ class Inputs:
                 raise ValueError(
                     "with --scheduler, roles and node attributes come from one table of --nodes"
                 )
-            return self._shards(source, files.get("covariates"))
+            return self._shards(source, files)
         reader = PopulationReader(self.reading, **(self._how | files), edges=dict(self._edges))
         parts = reader.read(source, single)
         for name, given in (("node_attributes", node_attributes), ("roles", roles)):
@@ -64,24 +62,14 @@ class Inputs:
                 setattr(parts, name, [array] if single else array)
         return parts.to_population(self.reading)
 
-    def _shards(self, source: Source, covariates: Source | None) -> Population:
+    def _shards(self, source: Source, files: dict[str, Any]) -> Population:
         from ..remote import connect
         from ..remote.shards import Shards
 
         if isinstance(self._scheduler, str):
             self._scheduler = click.get_current_context().with_resource(connect(self._scheduler))
-        given = {
-            name: replace(v, path=v.path.absolute()) if isinstance(v, Source) else v
-            for name, v in self._given.items()
-        }
-        shards = Shards.__new__(Shards)._load(
-            source.path, self._scheduler, partial(_read_shard, given), None, not given
-        )
+        shards = Shards(source.path, self._scheduler, **self._given, **files)
         self.notes.extend(shards.notes)
-        if covariates is not None:
-            shards._covariates = load_covariates(
-                covariates, self.reading, shards.names, len(shards)
-            )[0]
         return shards
 
     def graphs_or_one(self, source: Source, **files: Any) -> Population:
@@ -141,10 +129,6 @@ class Inputs:
         from ..files.tables import open_table
 
         return listed_nodes(open_table(source, self.reading.for_other_files()), graph)
-
-
-def _read_shard(options: dict[str, Any], path: Path) -> Population:
-    return Inputs(dict(options)).graphs_or_one(Source(path))
 
 
 def describe(population: Population) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from .._equivariant import EquivariantFit, paired
 from .._sample import Sample, sample_of
+from .._times import time_order
 from ..files.reading import counted
 from ..forecasting import ForecastFit, rolling_forecast
 from ..population import Population
@@ -61,6 +62,7 @@ def series_report(
     model = ON_GRAPHS["forecast"]
     if "lags" in options:
         options["lags"] = sorted(set(options["lags"]))
+    population = population[time_order(population.names) or slice(None)]
     fit: ForecastFit = model.fit(sample_of(population), progress, **options)
     forecasts, slots = fit.predict(steps), Slots.of(population, fit)
     names = population.names or range(len(population))

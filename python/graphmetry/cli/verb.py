@@ -122,7 +122,7 @@ def verb(function: Callable[..., Report]) -> click.Command:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
             report = function(progress=sys.stderr.isatty(), **given)
-        report.warnings += [str(warning.message) for warning in caught]
+        report.warnings += dict.fromkeys(str(warning.message) for warning in caught)
         if out is not None:
             report.settings = {
                 name: value for name, value in given.items() if name not in report.settings

@@ -154,7 +154,10 @@ class ConformalSet(Estimator):
         """The edges' lower and upper bounds: around the mean, or for each row of covariates."""
         fit: ConformalFit = self._fit()
         centers = self._centers(covariates).stacked_edges()
-        return fit.bounds(centers[0] if covariates is None else centers, fit.spread)
+        lower, upper = fit.bounds(centers[0] if covariates is None else centers, fit.spread)
+        if family := getattr(innermost(self.estimator_), "family_", None):
+            return lower.clip(0), upper.clip(None, 1 if family == "binary" else np.inf)
+        return lower, upper
 
     def node_bounds(self, covariates: Any = None) -> tuple[Floats, Floats]:
         """The same for the node attributes."""

@@ -33,7 +33,8 @@ __all__ = ["read_population"]
 
 _TABLES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".edges", ".edgelist", ".el", ".parquet", ".pq")
 _ABOUT = re.compile(r"readme|licen[cs]e|^source$|^notes?$")
-_SIDE_TABLES = ("covariates", "nodes")
+_EDGE_OPTIONS = ("source", "target", "weights", "directed", "repeats")
+SIDE_TABLES = ("covariates", "nodes")
 
 
 @dataclass
@@ -56,15 +57,18 @@ class PopulationReader:
     edges: dict[str, Any] = field(default_factory=dict)
     """The fields of `EdgeOptions`, whose module takes long to load."""
 
-    def read(self, source: Source, single: bool = False) -> Parts:
-        """With `single`, the file holds one graph."""
+    def read(self, source: Source | list[Source], single: bool = False) -> Parts:
+        """With `single`, or in a list, a file holds one graph."""
         check_choice(self.layout, "layout", ["auto", "edges", "matrix", "triangles"])
         self.attributes = (
             [self.attributes] if isinstance(self.attributes, str | int) else self.attributes
         )
         if self.symmetrize:
             self.edges.setdefault("directed", True)
-        parts = self._members([source]) if single else self._graphs(source)
+        if isinstance(source, list):
+            parts = self._members(source)
+        else:
+            parts = self._members([source]) if single else self._graphs(source)
         parts.transform(self.loops, self.symmetrize, self.log1p, self.reading)
         if self.nodes is not None:
             from .covariates import add_node_table
@@ -79,6 +83,35 @@ class PopulationReader:
             )
         self._add_covariates(parts)
         return parts
+
+    @classmethod
+    def with_options(cls, **options: Any) -> PopulationReader:
+        """Those of `read_population`."""
+
+        def take(names: Any) -> dict[str, Any]:
+            given = {name: options.pop(name, None) for name in names}
+            return {name: value for name, value in given.items() if value is not None}
+
+        reading, edges = Reading(**take(TextOptions.__annotations__)), take(_EDGE_OPTIONS)
+        return cls(reading, **options, edges=edges)
+
+    def holds_several(self, source: Source) -> bool:
+        """Whether a file shows that it holds a population, as no member of a folder does."""
+        if self.graph is not None or self.window is not None or self.layout == "triangles":
+            return True
+        if source.suffix in ARRAYS:
+            variables = list(open_arrays(source).values())
+            return any(isinstance(value, list) or np.ndim(value) > 2 for value in variables)
+        if source.suffix in NETWORKS or self.layout == "matrix":
+            return False
+        from . import headings
+        from .tables import open_table
+
+        table = open_table(source, self.reading)
+        return (
+            headings.name_edges(table.header or [])
+            and table.find(headings.GRAPH | headings.TIME) is not None
+        )
 
     def _side_table(self, given: Any) -> Any:
         from .tables import open_table
@@ -130,7 +163,7 @@ class PopulationReader:
                 for side in given
             ):
                 continue
-            if (name := folded(member.stem)) not in _SIDE_TABLES:
+            if (name := folded(member.stem)) not in SIDE_TABLES:
                 rest.append(member)
             elif getattr(self, name) is None:
                 setattr(self, name, member)
@@ -488,30 +521,6 @@ def read_population(
     window, step, series
         The file holds time series; see `correlation_networks`.
     """
-    given = {
-        "source": source,
-        "target": target,
-        "weights": weights,
-        "directed": directed,
-        "repeats": repeats,
-    }
-    reading = Reading(**text)
-    reader = PopulationReader(
-        reading,
-        layout,
-        covariates,
-        nodes,
-        graph,
-        role,
-        attributes,
-        loops,
-        symmetrize,
-        log1p,
-        triangle,
-        diagonal,
-        window,
-        step,
-        series,
-        {name: value for name, value in given.items() if value is not None},
-    )
-    return reader.read(Source.of(path)).to_population(reading)
+    options = {name: value for name, value in locals().items() if name not in ("path", "text")}
+    reader = PopulationReader.with_options(**options, **text)
+    return reader.read(Source.of(path)).to_population(reader.reading)

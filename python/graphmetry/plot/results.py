@@ -55,11 +55,10 @@ def loss(model: Any, *, ax: Axes | None = None) -> Axes:
         ax.legend(frameon=False)
     else:
         ax.plot(model.loss_history_, "o-", color=BLUE, markersize=4)
+        final = model.loss_ if hasattr(model, "loss_") else model.variance_
+        plain = np.isclose(model.loss_history_[-1], final, atol=0)
         ax.set(
-            xlabel="round",
-            ylabel="objective"
-            if hasattr(model, "deviance_") or hasattr(model, "probabilities_")
-            else "mean squared distance",
+            xlabel="round", ylabel="mean squared distance" if plain else "objective of the search"
         )
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.ticklabel_format(axis="y", useOffset=False)

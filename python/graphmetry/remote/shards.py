@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import itemgetter
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,13 +17,13 @@ from .._options import MATCHING
 from .._sample import Sample, distinct_roles, sample_of
 from ..files.reading import counted
 from ..population import Population
-from . import client_for, connect, is_dask_array, worker
+from . import client_for, connect, worker
+from .loading import load_shards, read_covariates
 
 __all__ = ["Shards"]
 
 # Smaller parts of a request are sent each time, and larger ones once.
 _MOST_BYTES_INLINE = 2048
-_SHARD_BYTES = 2**28
 
 
 class Shards(Population):
@@ -45,52 +43,14 @@ class Shards(Population):
     roles
         As for `Population`, but the same for each shard.
     **reading
-        Options of `read_population`, for each file.
+        Options of `read_population`, for the files.
     """
 
     def __init__(
         self, source: Any, client: Any = None, *, roles: Any = None, **reading: Any
     ) -> None:
-        from ..files.populations import read_population
-
-        if reading and not _as_paths(source):
-            raise ValueError(f"{next(iter(reading))} is an option for files")
-        self._load(source, connect(client), partial(read_population, **reading), roles, not reading)
-
-    def _load(
-        self, source: Any, client: Any, read: Callable[[Any], Any], roles: Any, plain: bool
-    ) -> Shards:
-        """One .npy file is cut into shards if it is to be read `plain`, without options."""
-        import dask
-
-        paths = _as_paths(source)
-        loads: list[tuple[Any, ...]]
-        if (
-            plain
-            and len(paths) == 1
-            and (runs := _runs_of_array(paths[0], sum(client.nthreads().values())))
-        ):
-            loads = [
-                (
-                    run,
-                    partial(worker.read_run, paths[0]),
-                    roles,
-                    f"{paths[0]}, from graph {run.start}",
-                )
-                for run in runs
-            ]
-        elif paths:
-            loads = [(path, read, roles, str(path)) for path in paths]
-        else:
-            loads = [
-                (part, None, roles, f"shard {k}") for k, part in enumerate(_as_delayed(source))
-            ]
-        held = client.compute([dask.delayed(worker.load)(*given) for given in loads])
-        outlines = client.gather(client.map(worker.outline_of, held))
-        held, outlines = (
-            [item for item, o in zip(items, outlines, strict=True) if o]
-            for items in (held, outlines)
-        )
+        client = connect(client)
+        held, outlines, covariates = load_shards(source, client, roles, reading)
         if not held:
             raise ValueError("the population is empty: it has no graphs")
         # The checks between graphs, on one for each shard.
@@ -114,8 +74,9 @@ class Shards(Population):
         )
         self._directed = any(o.directed for o in outlines)
         self._covariates = _joined_covariates(outlines)
+        if covariates is not None:
+            self._covariates = read_covariates(covariates, reading, self.names, len(self))
         self.notes = (f"{counted(len(held), 'shard')} on the workers", *outlines[0].notes)
-        return self
 
     @property
     def edges(self) -> list[Floats]:
@@ -126,47 +87,6 @@ def _elsewhere() -> ValueError:
     return ValueError(
         "the graphs lie on the workers; only the fits of FrechetMean, GraphRegression, GeodesicPCA "
         "and GraphKMeans, and pairwise_distances, take them there"
-    )
-
-
-def _as_paths(source: Any) -> list[Path]:
-    if isinstance(source, str | PathLike):
-        from ..files.populations import files_in
-
-        path = Path(source).absolute()
-        return files_in(path) if path.is_dir() else [path]
-    if isinstance(source, list | tuple) and all(
-        isinstance(item, str | PathLike) for item in source
-    ):
-        return [Path(item).absolute() for item in source]
-    return []
-
-
-def _runs_of_array(path: Path, threads: int) -> list[slice]:
-    if path.suffix != ".npy":
-        return []
-    array = np.load(path, mmap_mode="r")
-    if array.ndim not in (3, 4) or array.shape[1] != array.shape[2]:
-        return []
-    count = max(1, threads) * (1 + 8 * array.size // (max(1, threads) * _SHARD_BYTES))
-    ends = np.linspace(0, len(array), count + 1).astype(int).tolist()
-    return list(map(slice, ends, ends[1:]))
-
-
-def _as_delayed(source: Any) -> list[Any]:
-    import dask
-
-    if is_dask_array(source):
-        if source.ndim not in (3, 4):
-            raise ValueError(
-                f"graphs must have shape (k, n, n) or (k, n, n, layers); got {source.shape}"
-            )
-        return list(source.rechunk(dict.fromkeys(range(1, source.ndim), -1)).to_delayed().ravel())
-    if isinstance(source, list | tuple) and all(map(dask.is_dask_collection, source)):
-        return list(source)
-    raise ValueError(
-        "on a cluster the graphs must be a Dask array, or a list of files; got "
-        f"{type(source).__name__}"
     )
 
 

@@ -13,6 +13,7 @@ from .. import _core
 from .._arrays import Floats, Integers
 from .._options import fill
 from .._sample import Sample, distinct_roles, sample_of
+from ..files.reading import Source
 from . import keep_to_own_threads
 
 Message: TypeAlias = list[Floats]
@@ -83,6 +84,21 @@ def load(source: Any, read: Callable[[Any], Any] | None, roles: Any, label: str)
         getattr(graphs, "notes", ()),
     )
     return Shard(sample, outline)
+
+
+def holds_several(options: dict[str, Any], path: Path) -> bool:
+    from ..files.populations import PopulationReader
+
+    return PopulationReader.with_options(**options).holds_several(Source(path))
+
+
+def read_files(options: dict[str, Any], paths: Path | list[Path]) -> Any:
+    """One file of a population, or several with a graph in each."""
+    from ..files.populations import PopulationReader
+
+    reader = PopulationReader.with_options(**options)
+    sources = list(map(Source, paths)) if isinstance(paths, list) else Source(paths)
+    return reader.read(sources).to_population(reader.reading)
 
 
 def read_run(path: Path, run: slice) -> Any:

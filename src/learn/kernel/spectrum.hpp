@@ -26,7 +26,7 @@ struct Sides {
                                              KernelOperator form, const Vector& means,
                                              Monitor& monitor);
 
-[[nodiscard]] FeatureMap fit_feature_map(const PointShards& shards, const KernelOptions& options,
+[[nodiscard]] FeatureMap fit_feature_map(const PointShards& points, const KernelOptions& options,
                                          const Progress& progress);
 
 /// Below this a sketched degree is not to be trusted. `degrees` are its coefficients.
