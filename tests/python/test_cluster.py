@@ -1,5 +1,6 @@
 """On a real cluster of processes, on loopback."""
 
+import gc
 import json
 import os
 import signal
@@ -13,6 +14,11 @@ import pytest
 from distributed import Client
 from graphmetry.remote import keep_to_own_threads, shards
 from numpy.testing import assert_allclose, assert_array_equal
+
+# A killed worker leaves sockets for the garbage collector.
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"
+)
 
 
 def start(**options):
@@ -30,6 +36,7 @@ def start(**options):
 def client():
     with start() as running:
         yield running
+    gc.collect()
 
 
 @pytest.fixture(scope="module")

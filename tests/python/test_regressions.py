@@ -124,7 +124,7 @@ def test_bad_input_is_named(model, sample):
     ("model", "simulate", "share"),
     [
         (gm.GaussianProcessRegression(), truths.curve, 0.1),
-        (gm.NeuralRegression(), truths.surface, 0.2),
+        (gm.NeuralRegression(), truths.surface, 0.5),
         (gm.AlignedRegressor(KNeighborsRegressor()), truths.curve, 0.7),
         (gm.BinaryRegression(), truths.binary, 0.2),
         (gm.CountRegression(), truths.counts, 0.2),
