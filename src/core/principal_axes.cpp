@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/orthonormalize.hpp"
+#include "core/tall_product.hpp"
 #include "graphmetry/core/random.hpp"
 
 namespace graphmetry {
@@ -15,12 +16,6 @@ constexpr Index kDenseRows = 60;
 constexpr double kTolerance = 1e-10;
 /// Only eigenvalues that lie too close together to matter need more.
 constexpr int kMostRestarts = 100;
-
-Matrix product(const ConstMatrixRef& tall, const ConstMatrixRef& right, Monitor& monitor) {
-  Matrix out(tall.rows(), right.cols());
-  multiply_tall(tall, right, out, monitor);
-  return out;
-}
 
 Matrix leading_columns(const Eigenpairs& pairs, Index count) {
   return pairs.vectors.rightCols(count).rowwise().reverse();
@@ -83,8 +78,8 @@ Matrix right_axes(const Matrix& tall, Index count, Monitor& monitor) {
   }
   const Matrix gram = size <= kMostGramRows ? gram_matrix(tall, monitor) : Matrix();
   const BlockProduct times = [&](const ConstMatrixRef& block) {
-    return gram.size() > 0 ? product(gram, block, monitor)
-                           : inner_products(tall, product(tall, block, monitor), monitor);
+    return gram.size() > 0 ? tall_product(gram, block, monitor)
+                           : inner_products(tall, tall_product(tall, block, monitor), monitor);
   };
   return leading_eigenvectors(times, size, count, monitor);
 }

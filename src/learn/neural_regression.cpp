@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/log_search.hpp"
+#include "core/tall_product.hpp"
 #include "graphmetry/core/error.hpp"
 #include "learn/network/feature_scaling.hpp"
 #include "learn/network/prediction.hpp"
@@ -84,8 +85,7 @@ Ridge best_ridge(const Matrix& features, const Entries& entries, const AlignedSa
   const Eigen::ArrayXd sizes = axes.values.array().max(0);
   Matrix data = entries.gather(sample);
   data.colwise() -= data.rowwise().mean().eval();
-  Matrix products(data.rows(), features.cols());
-  multiply_tall(data, centred * axes.vectors, products, sample.monitor());
+  const Matrix products = tall_product(data, centred * axes.vectors, sample.monitor());
   const Eigen::ArrayXd energies = (products.cwiseAbs2().transpose() * entries.weights()).eval();
   const double total = entries.weights().dot(data.rowwise().squaredNorm());
   const auto count = static_cast<double>(sample.size());

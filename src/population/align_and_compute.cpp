@@ -262,11 +262,10 @@ void AlignAndCompute::search_on(DirectModel& model, Random random, BestAlignment
     const bool notable = best.objective() < (1 - kBeyondChance * by_chance) * last_objective_;
     return std::max<Index>(starts_outwards(best), notable ? 3 : 0);
   };
-  std::vector<Index> last_order;
+  std::vector<Index> order;
   for (Index start = 0; start < starts() && !best.is_perfect(); ++start) {
     const Random stream = random.stream(start);
-    std::vector<Index> order = model.outwards_from(next_centre(start, last_order, stream));
-    last_order = order;
+    order = model.outwards_from(next_centre(start, order, stream));
     if (order.empty()) break;
     monitor_.begin(concat("growing start ", start + 1), 0);
     Matrix reference;
@@ -279,7 +278,7 @@ void AlignAndCompute::search_on(DirectModel& model, Random random, BestAlignment
       if (!first) sample_->round(*partial);
       return *partial;
     };
-    grow(refit, std::move(order), stream, start > 0);
+    grow(refit, order, stream, start > 0);
     const double grown = sample_->round(model);
     const double before = best.objective();
     best.offer(grown);

@@ -45,10 +45,6 @@ Factor factor_kernel(const Matrix& places, double tolerance, Index most, Monitor
   return factor;
 }
 
-Matrix places_for(const Matrix& standard, const LogScales& scales) {
-  return standard * (-scales.head(standard.cols())).exp().matrix().asDiagonal();
-}
-
 /// Chooses the scales and aligns the graphs, in turn.
 LogScales search(AlignAndCompute& loop, const Matrix& standard, const LogScales& given) {
   AlignedSample& sample = loop.sample();
@@ -69,8 +65,9 @@ LogScales search(AlignAndCompute& loop, const Matrix& standard, const LogScales&
     sample.restore(seatings, {});
     if (round == kMostSearches || (!worthwhile && round % 2 == 0)) return best;
     // Misalignments look like sudden changes. A stiffer fit does not adapt to them.
-    const Matrix places = places_for(standard, best) / (round % 2 == 0 ? kStiffer : 1);
-    const double noise = std::exp(best.tail(1)[0]) / (round % 2 == 0 ? kStiffer : 1);
+    const double stiffness = round % 2 == 0 ? kStiffer : 1;
+    const Matrix places = places_for(standard, best) / stiffness;
+    const double noise = std::exp(best.tail(1)[0]) / stiffness;
     const Factor factor =
         factor_kernel(places, kCoarse * std::min(1.0, noise), kSearchLandmarks, sample.monitor());
     BasisModel model(factor.features, places, noise, sample, loop.weights());

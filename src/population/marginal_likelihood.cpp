@@ -94,7 +94,7 @@ MarginalLikelihood::Parts MarginalLikelihood::evaluate(const Block& block, const
                                                        bool with_gradient) {
   const Index count = block.covariates.rows();
   const Index columns = block.covariates.cols();
-  const Matrix places = block.covariates * (-scales.head(columns)).exp().matrix().asDiagonal();
+  const Matrix places = places_for(block.covariates, scales);
   const Matrix kernel = gaussian_kernel(places, places);
   const Vector noises = std::exp(scales[columns]) * block.noises;
   const Eigen::LLT<Eigen::MatrixXd> factor(kernel + Matrix(noises.asDiagonal()));

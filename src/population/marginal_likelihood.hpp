@@ -9,6 +9,11 @@ inline constexpr double kLeastNoise = 1e-7;
 /// The logarithms of a Gaussian kernel's length scales, followed by that of the noise.
 using LogScales = Eigen::ArrayXd;
 
+/// Standardised covariates over their length scales.
+[[nodiscard]] inline Matrix places_for(const Matrix& standard, const LogScales& scales) {
+  return standard * (-scales.head(standard.cols())).exp().matrix().asDiagonal();
+}
+
 /// The restricted likelihood of the aligned graphs under a Gaussian process, with the constant
 /// and the common scale integrated out. Many graphs are dealt into blocks that count as
 /// independent.

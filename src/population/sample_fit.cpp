@@ -11,11 +11,16 @@ namespace {
 
 constexpr int kRoundsOfAStart = 3;
 constexpr int kPatience = 2;
+/// Beside a costly refit, a longer search is as good as free.
+constexpr double kCostlyEffort = 3;
 
 /// Rounds of a model, and the best alignment that they have met.
 class Rounds {
  public:
-  Rounds(AlignedSample& sample, SampleModel& model) : sample_(sample), model_(model) {}
+  Rounds(AlignedSample& sample, SampleModel& model)
+      : sample_(sample),
+        model_(model),
+        targets_([&model](Index graph, double* row) { model.write_target(graph, row); }) {}
 
   double refit() {
     const double objective = model_.refit(sample_);
@@ -28,13 +33,12 @@ class Rounds {
 
   /// @returns whether a graph has moved.
   bool realign(Realignment plan) {
-    const FixedTargets targets([&](Index graph, double* row) { model_.write_target(graph, row); });
     std::vector<double> movers(sample_.size());
     plan.only = movers;
     bool moved = false;
     for (int turn = 0; turn < model_.turns(); ++turn) {
       for (Index g = 0; g < sample_.size(); ++g) movers[g] = g % model_.turns() == turn ? 1 : 0;
-      sample_.measure(targets, &plan);
+      sample_.measure(targets_, &plan);
       if (sample_.total_gain() == 0) continue;
       moved = true;
       refit();
@@ -53,11 +57,13 @@ class Rounds {
     if (!model_.is_costly()) least_ = model_.refit(sample_);
   }
 
+  [[nodiscard]] Model& targets() { return targets_; }
   [[nodiscard]] double least() const { return least_; }
 
  private:
   AlignedSample& sample_;
   SampleModel& model_;
+  FixedTargets targets_;
   double least_ = std::numeric_limits<double>::infinity();
   AlignedSample::Snapshot best_;
   bool at_best_ = false;
@@ -89,11 +95,10 @@ FitSummary AlignAndCompute::fit(SampleModel& model,
     order = model.outwards_from(next_centre(start, order, stream));
     if (order.empty()) break;
     monitor_.begin(concat("growing start ", start + 1), 0);
-    FixedTargets targets([&](Index graph, double* row) { model.write_target(graph, row); });
     const auto refit = [&](std::span<const double> taken) -> Model& {
       model.weigh(taken);
       model.refit(*sample_);
-      return targets;
+      return rounds.targets();
     };
     grow(refit, order, stream, true);
     model.weigh(weights());
@@ -115,7 +120,7 @@ FitSummary AlignAndCompute::fit(SampleModel& model,
   for (int stale = 0; !summary.converged && summary.n_iter < options_.max_iter;) {
     monitor_.begin(concat("round ", ++summary.n_iter), graphs * model.turns());
     Realignment plan = refining_round(graphs, random.stream(-1), summary.n_iter);
-    if (model.is_costly()) plan.share *= kStillRoundsToStop;
+    if (model.is_costly()) plan.share *= kCostlyEffort;
     const bool moved = rounds.realign(plan);
     stale = rounds.least() < (1 - options_.tol) * summary.loss_history.back() ? 0 : stale + 1;
     summary.converged = !moved || stale == (model.is_costly() ? 1 : kPatience);

@@ -4,7 +4,6 @@ import click
 
 from .verb import FILE, flag, together
 
-TEXT = ("delimiter", "decimal", "encoding", "header", "keep_case")
 text_options = together(
     click.option("--delimiter", metavar="CHARACTER", help="Between cells; also tab or space."),
     click.option("--decimal", metavar="MARK", help='"." or ",".'),
@@ -20,7 +19,6 @@ text_options = together(
     flag("--keep-case", text="Names that differ only in case are different."),
 )
 
-EDGES = ("source", "target", "weights", "directed", "repeats")
 _edge_options = together(
     click.option(
         "--source", metavar="COLUMN", help="Where edges begin: a heading, or a number from 0."

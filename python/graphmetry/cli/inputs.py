@@ -11,10 +11,10 @@ import numpy as np
 from ..files.arrays import ARRAYS, is_square, open_arrays, read_array
 from ..files.graphs import GraphReader
 from ..files.populations import PopulationReader
-from ..files.reading import Reading, Source, counted, folded
+from ..files.reading import EDGE_OPTIONS, TEXT_OPTIONS, Reading, Source, counted, folded
 from ..graph import Graph
 from ..population import Population
-from .file_options import EDGES, GRAPH, POPULATION, TEXT
+from .file_options import GRAPH, POPULATION
 from .verb import take
 
 _SUMMARIES = ("total", "totals", "sum", "mean", "average")
@@ -26,10 +26,12 @@ class Inputs:
     def __init__(self, options: dict[str, Any]) -> None:
         self._scheduler = options.pop("scheduler", None)
         self._given = {
-            name: options[name] for name in (*TEXT, *EDGES, *GRAPH, *POPULATION) if name in options
+            name: options[name]
+            for name in (*TEXT_OPTIONS, *EDGE_OPTIONS, *GRAPH, *POPULATION)
+            if name in options
         }
-        self.reading = Reading(**take(options, *TEXT))
-        self._edges = take(options, *EDGES)
+        self.reading = Reading(**take(options, *TEXT_OPTIONS))
+        self._edges = take(options, *EDGE_OPTIONS)
         self._how: dict[str, Any] = take(options, *dict.fromkeys(GRAPH + POPULATION))
 
     @property

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,12 +9,16 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from .._arrays import edges_and_names, is_sparse, networkx_node_values
+from .._arrays import edges_and_names, networkx_node_values
 from ..population import Population
+from .array_populations import ArrayReader
 from .arrays import ARRAYS, choose_array, is_square, open_arrays, read_array
+from .folders import SIDE_TABLES, listing, may_hold_graphs
 from .networks import NETWORKS, positions, read_network, weight_keys
 from .parts import Parts, check_dense, describe_triangles, from_triangles, triangle_side
 from .reading import (
+    EDGE_OPTIONS,
+    TEXT_OPTIONS,
     WORKBOOKS,
     EmptyTableError,
     PathLike,
@@ -26,15 +29,9 @@ from .reading import (
     counted,
     folded,
     listed,
-    natural_key,
 )
 
 __all__ = ["read_population"]
-
-_TABLES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".edges", ".edgelist", ".el", ".parquet", ".pq")
-_ABOUT = re.compile(r"readme|licen[cs]e|^source$|^notes?$")
-_EDGE_OPTIONS = ("source", "target", "weights", "directed", "repeats")
-SIDE_TABLES = ("covariates", "nodes")
 
 
 @dataclass
@@ -92,7 +89,7 @@ class PopulationReader:
             given = {name: options.pop(name, None) for name in names}
             return {name: value for name, value in given.items() if value is not None}
 
-        reading, edges = Reading(**take(TextOptions.__annotations__)), take(_EDGE_OPTIONS)
+        reading, edges = Reading(**take(TEXT_OPTIONS)), take(EDGE_OPTIONS)
         return cls(reading, **options, edges=edges)
 
     def holds_several(self, source: Source) -> bool:
@@ -137,7 +134,7 @@ class PopulationReader:
         if source.path.name.endswith("_A.txt"):
             return self._collection(source.path)
         if source.suffix in ARRAYS:
-            return self._arrays(source)
+            return ArrayReader(self.reading, self.layout, self.triangle, self.diagonal).read(source)
         if source.suffix in NETWORKS:
             return self._members([source])
         from .tables import open_table, sheet_names
@@ -178,7 +175,7 @@ class PopulationReader:
         )
 
     def _folder(self, folder: Path) -> Parts:
-        files = _listing(folder)
+        files = listing(folder)
         collections = [
             path
             for path in files
@@ -187,7 +184,7 @@ class PopulationReader:
         ]
         if len(collections) == 1:
             return self._collection(collections[0])
-        members = list(map(Source, files_in(folder)))
+        members = [Source(path) for path in files if may_hold_graphs(path)]
         if skipped := [path.name for path in files if Source(path) not in members]:
             self.reading.note(f"{folder.name}: skipped {listed(skipped)}")
         return self._members(
@@ -346,63 +343,6 @@ class PopulationReader:
             else None,
         )
 
-    def _arrays(self, source: Source) -> Parts:
-        variables = open_arrays(source)
-
-        def is_stack(value: Any) -> bool:
-            return (
-                bool(value) and all(hasattr(cell, "shape") and cell.ndim > 1 for cell in value)
-                if isinstance(value, list)
-                else np.ndim(value) > 2
-            )
-
-        squares = {name: value for name, value in variables.items() if is_square(value)}
-        if source.part is None and len(squares) > 1 and not any(map(is_stack, variables.values())):
-            ordered = sorted(squares, key=natural_key)
-            self.reading.note(f"{source.path.name}: a graph in each of {listed(ordered)}")
-            return _with_other_variables(
-                Parts([squares[name] for name in ordered], list(ordered)), variables
-            )
-        suits = (
-            is_stack
-            if any(map(is_stack, variables.values()))
-            else lambda v: np.ndim(v) == 2 and min(np.shape(v)) > 1
-        )
-        graphs = choose_array(source, variables, suits, "variable")
-        if not isinstance(graphs, list):
-            graphs = self._stack(source, graphs)
-        return _with_other_variables(Parts(graphs), variables)
-
-    def _stack(self, source: Source, array: Any) -> Any:
-        shape = np.shape(array)
-        if len(shape) == 2 and (
-            self.layout == "triangles" or (shape[0] != shape[1] and triangle_side(shape[1]))
-        ):
-            graphs = from_triangles(
-                array.toarray() if is_sparse(array) else array, self.triangle, self.diagonal
-            )
-            self.reading.note(
-                f"{source.path.name}: {describe_triangles(graphs, self.triangle, self.diagonal)}"
-            )
-            return graphs
-        if (
-            len(shape) > 2
-            and shape[0] == shape[1]
-            and (shape[1] != shape[2] or source.suffix == ".mat")
-        ):
-            self.reading.note(
-                f"{source.path.name}: the last axis of its {' x '.join(map(str, shape))} values "
-                "counts the graphs"
-            )
-            array, shape = np.moveaxis(array, -1, 0), (shape[-1], *shape[:-1])
-        if len(shape) not in (3, 4) or not shape[0]:
-            raise ValueError(
-                f"{source}: graphs must have shape (k, n, n) or (k, n, n, layers) for k graphs; "
-                f"got {shape}"
-            )
-        check_dense([shape[1:]] * shape[0])
-        return array
-
     def _correlations(self, source: Source) -> Parts:
         from ..correlation import correlate
         from .signal_tables import load_frame
@@ -411,37 +351,6 @@ class PopulationReader:
         return correlate(
             load_frame(source, self.reading), self.window, self.step, self.series, self.reading
         )
-
-
-def _with_other_variables(parts: Parts, variables: dict[str, Any]) -> Parts:
-    """A vector with a value for each graph is a covariate, unless it is their names."""
-    count = len(parts.graphs)
-    for name, value in variables.items():
-        is_text = isinstance(value, list) and all(isinstance(cell, str) for cell in value)
-        if not is_text and not (
-            isinstance(value, np.ndarray) and value.ndim < 3 and value.size in value.shape
-        ):
-            continue
-        values = value if is_text else value.ravel()
-        if folded(name) == "node_names":
-            parts.node_names = [np.array(values).tolist()] * count
-        elif len(values) == count and folded(name) in ("names", "graph_names"):
-            parts.names = np.array(values).tolist()
-        elif len(values) == count > 1:
-            parts.covariates[name] = values
-    return parts
-
-
-def _listing(folder: Path) -> list[Path]:
-    shown = (path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
-    return sorted(shown, key=lambda path: natural_key(path.name))
-
-
-def files_in(folder: Path) -> list[Path]:
-    """Those that may hold graphs, in natural order."""
-    known = (*_TABLES, *WORKBOOKS, *ARRAYS, *NETWORKS)
-    members = (Source(path) for path in _listing(folder) if path.is_file())
-    return [m.path for m in members if m.suffix in known and not _ABOUT.search(folded(m.stem))]
 
 
 def load_covariates(

@@ -30,6 +30,10 @@ class TextOptions(TypedDict, total=False):
     keep_case: bool
 
 
+TEXT_OPTIONS = tuple(TextOptions.__annotations__)
+EDGE_OPTIONS = ("source", "target", "weights", "directed", "repeats")
+
+
 @dataclass(frozen=True)
 class Source:
     """A file, or with `file::part` one sheet or variable of it."""

@@ -37,6 +37,11 @@ def client_for(value: Any, client: Any) -> Any:
         return None
 
 
+def count_threads(client: Any) -> int:
+    """At least 1, since workers may be yet to come."""
+    return max(1, sum(client.nthreads().values()))
+
+
 def keep_to_own_threads() -> None:
     """A task uses no more threads than its worker has, so that workers can share a machine."""
     if "distributed" in sys.modules:

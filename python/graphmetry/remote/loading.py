@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from ..files.arrays import ARRAYS
+from ..files.folders import SIDE_TABLES, listing, may_hold_graphs
 from ..files.reading import Source, folded
-from . import is_dask_array, worker
+from . import count_threads, is_dask_array, worker
 
 _SHARD_BYTES = 2**28
 
@@ -50,8 +51,6 @@ def read_covariates(given: Any, options: dict[str, Any], names: Any, count: int)
 
 def _as_paths(source: Any, options: dict[str, Any]) -> tuple[list[Path], dict[str, Any]]:
     """With the options, to which a folder's tables of nodes and covariates are added."""
-    from ..files.populations import SIDE_TABLES, files_in
-
     options = dict(options)
     paths: list[Path] = []
     if isinstance(source, list | tuple) and all(
@@ -60,7 +59,8 @@ def _as_paths(source: Any, options: dict[str, Any]) -> tuple[list[Path], dict[st
         paths = [Path(item).expanduser().absolute() for item in source]
     elif isinstance(source, str | PathLike):
         path = Path(source).expanduser().absolute()
-        if not (paths := files_in(path) if path.is_dir() else [path]):
+        paths = list(filter(may_hold_graphs, listing(path))) if path.is_dir() else [path]
+        if not paths:
             raise ValueError(f"{path} holds no file of a graph")
         sides = {folded(Source(p).stem): p for p in paths if folded(Source(p).stem) in SIDE_TABLES}
         options = sides | options
@@ -75,7 +75,7 @@ def _as_paths(source: Any, options: dict[str, Any]) -> tuple[list[Path], dict[st
 
 def _even_runs(count: int, size: int, client: Any) -> list[slice]:
     """The same number for each thread, for items of `size` bytes in all."""
-    threads = max(1, sum(client.nthreads().values()))
+    threads = count_threads(client)
     ends = (
         np.linspace(0, count, threads * (1 + size // (threads * _SHARD_BYTES)) + 1)
         .astype(int)

@@ -14,11 +14,10 @@ from .._progress import Callback
 from .._records import Record, record_of, restored
 from ..filters import Filter
 from ..graph import Graph
-from . import connect, keep_to_own_threads
+from . import connect, count_threads, keep_to_own_threads
 
 
 def _as_dask(values: Any, noun: str) -> Any:
-    """With its rows' other axes whole."""
     import dask.array as da
 
     array = da.asarray(values)
@@ -58,7 +57,7 @@ def filter_by_signals(graph: Graph, response: Filter, signals: Any, **options: A
 def filter_on(address: str, graph: Graph, response: Filter, signals: Floats, **options: Any) -> Any:
     """Of signals in this process, dealt out evenly to a cluster's threads."""
     with connect(address) as client:
-        width = math.ceil(signals.size / len(signals) / max(1, sum(client.nthreads().values())))
+        width = math.ceil(signals.size / len(signals) / count_threads(client))
         dealt = _as_dask(signals, "the signals").rechunk((-1, width)[: signals.ndim])
         return client.compute(
             filter_by_signals(graph, response, dealt, dtype=np.float64, **options)

@@ -2,18 +2,14 @@
 
 #include <cmath>
 
+#include "core/tall_product.hpp"
+
 namespace graphmetry {
 namespace {
 
 constexpr double kRounding = 1e-13;
 /// Standard deviations of a degree's error, below which it means nothing.
 constexpr double kSignificant = 2;
-
-Matrix product(const Matrix& left, const Matrix& right, Monitor& monitor) {
-  Matrix out(left.rows(), right.cols());
-  multiply_tall(left, right, out, monitor);
-  return out;
-}
 
 }  // namespace
 
@@ -28,7 +24,7 @@ Sides sides_of(KernelOperator form, double degree, double points) {
 Matrix kernel_coefficients(const FeatureMap& map, const Matrix& sums, Monitor& monitor) {
   return map.mixing.size() == 0
              ? sums
-             : product(map.mixing, inner_products(map.mixing, sums, monitor), monitor);
+             : tall_product(map.mixing, inner_products(map.mixing, sums, monitor), monitor);
 }
 
 double least_degree(const KernelBasis& basis, const Vector& degrees) {
@@ -57,12 +53,12 @@ KernelSpectrum kernel_spectrum(const FeatureMap& map, const PointShards& shards,
 
   Matrix gram = totals.topRows(size).selfadjointView<Eigen::Upper>();
   const bool mixed = map.mixing.size() > 0;
-  if (mixed) gram = inner_products(map.mixing, product(gram, map.mixing, monitor), monitor);
+  if (mixed) gram = inner_products(map.mixing, tall_product(gram, map.mixing, monitor), monitor);
   const Eigenpairs pairs = symmetric_eigenpairs(std::move(gram));
   const Index rank = (pairs.values.array() > kRounding * pairs.values.maxCoeff()).count();
   spectrum.values = pairs.values.tail(rank).reverse();
   spectrum.vectors = pairs.vectors.rightCols(rank).rowwise().reverse();
-  if (mixed) spectrum.vectors = product(map.mixing, spectrum.vectors, monitor);
+  if (mixed) spectrum.vectors = tall_product(map.mixing, spectrum.vectors, monitor);
   return spectrum;
 }
 
