@@ -60,17 +60,18 @@ def _faq_mean(graphs: np.ndarray, rounds: int = 3) -> float:
     return float(aligned.var(0).sum())
 
 
-def _pair(kind: str, nodes: int, rng: np.random.Generator) -> Row:
+def _pair(kind: str, nodes: int, rng: np.random.Generator) -> Iterator[Row]:
     a, b = noisy_copies(kind, 2, nodes, rng)
     truth = max(((a - b) ** 2).sum(), 1e-9)
     b = _shuffled(b[None], rng)[0]
-    return beside(
-        f"match, {kind}, {nodes} nodes",
-        lambda: gm.match(a, b).distance ** 2,
-        "SciPy FAQ",
-        lambda: ((a - _faq(a, b)) ** 2).sum(),
-        lambda found: f"{found / truth:.2f} of true d²",
-    )
+    for matcher in ("auto", "faq"):
+        yield beside(
+            f"match, `{matcher}`, {kind}, {nodes} nodes",
+            lambda matcher=matcher: gm.match(a, b, matcher=matcher).distance ** 2,
+            "SciPy FAQ",
+            lambda: ((a - _faq(a, b)) ** 2).sum(),
+            lambda found: f"{found / truth:.2f} of true d²",
+        )
 
 
 def _unlabelled(kind: str, count: int, nodes: int, rng: np.random.Generator) -> Iterator[Row]:
@@ -110,7 +111,7 @@ def sweep_matching(context: Context) -> Iterator[Row]:
     rng = np.random.default_rng(context.seed)
     for kind in KINDS:
         for nodes in (5, 20, 60, 200, 500):
-            yield _pair(kind, nodes, rng)
+            yield from _pair(kind, nodes, rng)
 
 
 def sweep_unlabelled(context: Context) -> Iterator[Row]:

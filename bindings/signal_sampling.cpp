@@ -150,6 +150,12 @@ void bind_clustering(nb::module_& module) {
         return suggest_n_clusters(graph, seed, to_progress(progress));
       },
       nb::arg("graph"), nb::arg("seed"), nb::arg("progress").none(), WithoutGil());
+  module.def(
+      "neighbors_for_clustering",
+      [](const Input<2>& points, int usual, std::optional<int> clusters) {
+        return neighbors_for_clustering(as_matrix(points), usual, clusters);
+      },
+      nb::arg("points"), nb::arg("usual"), nb::arg("clusters").none(), WithoutGil());
 }
 
 }  // namespace

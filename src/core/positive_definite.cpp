@@ -3,8 +3,8 @@
 #include <cblas.h>
 
 #include <stdexcept>
-
 #include <utility>
+
 #include "core/serial_blas.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming)

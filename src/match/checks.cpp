@@ -1,11 +1,11 @@
 #include "match/checks.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cmath>
 #include <unordered_set>
 
-#include <array>
 #include "core/blocks.hpp"
 #include "graphmetry/core/error.hpp"
 #include "kernels/magnitude.hpp"

@@ -1,10 +1,10 @@
 #include "match/relaxed_search.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
-#include <array>
 #include "match/patches.hpp"
 #include "match/ranges.hpp"
 

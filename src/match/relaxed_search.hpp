@@ -1,8 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
-#include <functional>
 #include "match/graduated.hpp"
 #include "match/swap_search.hpp"
 

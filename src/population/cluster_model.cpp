@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 
+#include "core/renumber.hpp"
 #include "graphmetry/core/threads.hpp"
 #include "match/clearly_below.hpp"
 #include "match/flat_rows.hpp"
@@ -319,10 +320,8 @@ void ClusterModel::fill_empty_clusters(AlignedSample& sample) {
 void ClusterModel::finish(AlignedSample& sample) {
   if (!fixed_) {
     fill_empty_clusters(sample);
-    Permutation order;
-    for (const int cluster : members_) {
-      if (std::ranges::find(order, cluster) == order.end()) order.push_back(cluster);
-    }
+    std::vector<int> labels = members_;
+    Permutation order = number_by_first_member(labels);
     for (int cluster = 0; cluster < clusters_; ++cluster) {
       if (std::ranges::find(order, cluster) == order.end()) order.push_back(cluster);
     }

@@ -1,6 +1,7 @@
 #include "graphmetry/population/correlation_networks.hpp"
 
 #include <array>
+
 #include "core/numbers.hpp"
 #include "core/serial_blas.hpp"
 #include "graphmetry/core/error.hpp"

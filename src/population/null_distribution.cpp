@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cmath>
 #include <utility>
 
-#include <bit>
 #include "core/blocks.hpp"
 #include "core/serial_blas.hpp"
 #include "kernels/contrasts.hpp"

@@ -117,8 +117,9 @@ PermutationTestResult group_test(const Population& graphs, std::span<const int> 
   for (Index g = 0; g < graphs.size(); ++g) indicators(g, 1 + groups[g]) = 1;
   const Covariates tested{indicators.rightCols(count - 1),
                           std::vector<std::string>(count - 1, "group")};
-  return run_test(tested, indicators * indicators.colwise().sum().cwiseInverse().asDiagonal(),
-                  graphs, options, conditions, progress);
+  // Inside the product, each sum would be taken anew for each graph.
+  const Vector shares = indicators.colwise().sum().cwiseInverse();
+  return run_test(tested, indicators * shares.asDiagonal(), graphs, options, conditions, progress);
 }
 
 }  // namespace graphmetry

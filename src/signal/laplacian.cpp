@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <numeric>
+
 #include "core/blocks.hpp"
 #include "core/merge_rows.hpp"
 #include "graphmetry/core/error.hpp"

@@ -6,6 +6,24 @@
 
 namespace graphmetry {
 
+template <class T>
+MatrixOf<T> random_signs(Index rows, Index first_column, Index columns, std::uint64_t seed,
+                         Monitor& monitor) {
+  MatrixOf<T> signs = large_matrix<T>(rows, columns);
+  parallel_rows(rows, monitor, [&](Index row) {
+    std::uint64_t bits = 0;
+    for (Index c = 0; c < columns; ++c) {
+      const auto column = static_cast<std::uint64_t>(first_column + c);
+      if (c == 0 || column % 64 == 0) bits = hash_of(seed, row, column / 64);
+      signs(row, c) = static_cast<T>(2 * static_cast<int>(bits >> column % 64 & 1U) - 1);
+    }
+  });
+  return signs;
+}
+
+template Matrix random_signs<double>(Index, Index, Index, std::uint64_t, Monitor&);
+template FloatMatrix random_signs<float>(Index, Index, Index, std::uint64_t, Monitor&);
+
 Matrix random_currents(const Graph& graph, Index columns, std::uint64_t seed, Monitor& monitor) {
   Matrix currents = large_matrix(graph.n_nodes(), columns);
   const auto sum_flows = [&](int node) {

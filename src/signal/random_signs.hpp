@@ -30,6 +30,11 @@ using Signs = Eigen::Array<double, 1, 8>;
   return from < to ? bits : ~bits;
 }
 
+/// Signals of 1 and -1, whose columns depend only on their number and the seed.
+template <class T>
+[[nodiscard]] MatrixOf<T> random_signs(Index rows, Index first_column, Index columns,
+                                       std::uint64_t seed, Monitor& monitor);
+
 /// Right-hand sides whose covariance is the combinatorial Laplacian: each edge drives a current of
 /// the root of its weight, in a random direction. `columns` is a multiple of 8, up to 64.
 [[nodiscard]] Matrix random_currents(const Graph& graph, Index columns, std::uint64_t seed,

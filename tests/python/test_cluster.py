@@ -101,6 +101,7 @@ def test_files_keep_their_names(client, files, matcher):
         gm.GraphRegression(matcher=matcher).fit(p.covariates[::-1], p) for p in (held, whole)
     )
     assert found.slot_names_ == expected.slot_names_
+    assert held._sample.node_names == []  # Or fits on two threads would mix theirs up.
     assert_allclose(found.coef_, expected.coef_, atol=1e-12)
     assert_allclose(
         gm.pairwise_distances(held, matcher=matcher), gm.pairwise_distances(whole, matcher=matcher)

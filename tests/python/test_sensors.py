@@ -58,6 +58,16 @@ def test_a_large_graph_is_estimated_well():
     assert found.total_variance == pytest.approx(total, rel=0.25)
 
 
+@pytest.mark.parametrize("bridge", [1, 1e-2, 1e-5])
+def test_a_weak_bridge_to_the_last_nodes_costs_no_digits(bridge):
+    weights = scipy.sparse.block_diag([gm.simulate.path(n).weights for n in (21, 2)]).tolil()
+    weights[10, 21] = weights[21, 10] = bridge
+    graph = gm.Graph(weights)
+    found = gm.place_sensors(graph, 1, full_output=True)
+    assert list(found.nodes) == [10]
+    assert_allclose(found.std[:21] ** 2, abs(np.arange(21) - 10), atol=1e-10)
+
+
 def test_components():
     def paths(*sizes):
         return gm.Graph(scipy.sparse.block_diag([gm.simulate.path(n).weights for n in sizes]))

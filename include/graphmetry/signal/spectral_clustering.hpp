@@ -53,6 +53,12 @@ struct Clustering : PartitionQuality {
                                              const ClusteringOptions& options = {},
                                              const Progress& progress = {});
 
+/// The `k` for a `knn_graph` of points that are to be clustered. It is more than `usual` where
+/// copies of a point would use up its neighbours, and fewer where those of few points would reach
+/// across clusters.
+[[nodiscard]] int neighbors_for_clustering(const ConstMatrixRef& points, int usual,
+                                           std::optional<int> n_clusters = {});
+
 /// Labels are from -1 to below the number of nodes; -1 counts as one more cluster.
 [[nodiscard]] PartitionQuality partition_quality(const Graph& graph, std::span<const int> labels);
 

@@ -12,6 +12,7 @@ from sklearn.metrics import pairwise_kernels
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.validation import validate_data
 
+from .. import _core
 from .._arrays import check_memory, is_networkx, is_sparse
 from .._labels import is_table
 from .._options import Seed, whole
@@ -22,7 +23,6 @@ from ..neighbors import NEIGHBORS, knn_graph
 from .base import Estimator
 
 _UNDERFLOW = 1e-100
-_MOST_COPIES = 30
 
 
 class SpectralClustering(ClusterMixin, Estimator):
@@ -164,14 +164,14 @@ class SpectralClustering(ClusterMixin, Estimator):
 
     def _neighbors(self, points: Any) -> int:
         """Apart from the point itself, which scikit-learn counts."""
-        rows, count = points.shape[0], whole(self.n_neighbors, "n_neighbors") - 1
-        if self.affinity == "auto" and not is_sparse(points):
-            # Copies of a point would use up its neighbours, and few points' reach across clusters.
-            along = points @ np.random.default_rng(0).normal(size=points.shape[1])
-            count *= min(round(rows / len(np.unique(along))), _MOST_COPIES)
-            if isinstance(self.n_clusters, Integral) and self.n_clusters > 0:
-                count = min(count, max(2, rows // (2 * int(self.n_clusters))))
-        return int(min(count, rows - 1))
+        rows = points.shape[0]
+        count = int(np.clip(whole(self.n_neighbors, "n_neighbors") - 1, -1, rows - 1))
+        if self.affinity != "auto" or is_sparse(points):
+            return count
+        known = isinstance(self.n_clusters, Integral) and 0 < self.n_clusters <= rows
+        return _core.neighbors_for_clustering(
+            np.ascontiguousarray(points), count, int(self.n_clusters) if known else None
+        )
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -78,6 +78,10 @@ class Shards(Population):
             self._covariates = read_covariates(covariates, reading, self.names, len(self))
         self.notes = (f"{counted(len(held), 'shard')} on the workers", *outlines[0].notes)
 
+    def __graphmetry_sample__(self) -> Sample:
+        """Each fit notes the names of its own slots."""
+        return replace(self._sample, node_names=[])
+
     @property
     def edges(self) -> list[Floats]:
         raise _elsewhere()

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "core/kmeans.hpp"
+#include "core/renumber.hpp"
 #include "core/tall_product.hpp"
 #include "graphmetry/core/error.hpp"
 #include "learn/kernel/basis.hpp"
@@ -67,19 +68,11 @@ Matrix nearest_centre_weights(const Functions& functions, const Matrix& centres)
   return weights;
 }
 
-/// Numbers the clusters in the order of their first points.
+/// The first column of the coefficients is that of the degrees.
 void renumber(KernelLabels& result) {
-  Matrix& coefficients = result.scores.coefficients;
-  std::vector<int> numbers(coefficients.cols() - 1, -1);
   std::vector<int> columns{0};
-  for (int& label : result.labels) {
-    if (label < 0) continue;
-    if (numbers[label] < 0) {
-      numbers[label] = static_cast<int>(columns.size()) - 1;
-      columns.push_back(label + 1);
-    }
-    label = numbers[label];
-  }
+  for (const int cluster : number_by_first_member(result.labels)) columns.push_back(1 + cluster);
+  Matrix& coefficients = result.scores.coefficients;
   coefficients = coefficients(Eigen::all, columns).eval();
 }
 

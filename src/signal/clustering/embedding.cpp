@@ -8,6 +8,7 @@
 #include "graphmetry/core/error.hpp"
 #include "graphmetry/signal/sampling.hpp"
 #include "signal/graph_cache.hpp"
+#include "signal/random_signs.hpp"
 #include "signal/spectrum/block_iteration.hpp"
 
 namespace graphmetry {

@@ -119,14 +119,4 @@ void fill_empty_clusters(const Graph& graph, std::vector<int>& labels, int clust
   }
 }
 
-void number_by_first_node(std::vector<int>& labels) {
-  std::vector<int> numbers(*std::ranges::max_element(labels) + 1, -1);
-  int next = 0;
-  for (int& label : labels) {
-    if (label < 0) continue;
-    if (numbers[label] < 0) numbers[label] = next++;
-    label = numbers[label];
-  }
-}
-
 }  // namespace graphmetry

@@ -13,7 +13,4 @@ void refine_partition(const Graph& graph, std::vector<int>& labels, int clusters
 /// Gives each empty cluster the node of the largest cluster that is least tied to it.
 void fill_empty_clusters(const Graph& graph, std::vector<int>& labels, int clusters);
 
-/// Renumbers the clusters in the order of their first nodes; -1 stays.
-void number_by_first_node(std::vector<int>& labels);
-
 }  // namespace graphmetry

@@ -4,6 +4,7 @@
 #include "core/kmeans.hpp"
 #include "graphmetry/signal/sampling.hpp"
 #include "signal/clustering/embedding.hpp"
+#include "signal/random_signs.hpp"
 #include "signal/solver/conjugate_gradients.hpp"
 #include "signal/spectrum/chebyshev_series.hpp"
 

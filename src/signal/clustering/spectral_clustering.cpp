@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/checks.hpp"
+#include "core/renumber.hpp"
 #include "graphmetry/core/error.hpp"
 #include "signal/clustering/embedding.hpp"
 #include "signal/clustering/main_part.hpp"
@@ -153,7 +154,7 @@ Clustering spectral_clustering(const Graph& graph, const ClusteringOptions& opti
     if (apart.modularity >= result.modularity)
       result = {apart, components.labels, result.method, 0};
   }
-  number_by_first_node(result.labels);
+  number_by_first_member(result.labels);
   return result;
 }
 

@@ -1,7 +1,10 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numbers>
 
+#include "graphmetry/core/error.hpp"
+#include "graphmetry/core/random.hpp"
 #include "signal/clustering/embedding.hpp"
 #include "signal/clustering/main_part.hpp"
 #include "signal/faint_edges.hpp"
@@ -68,6 +71,24 @@ int suggest_n_clusters(const Graph& graph, std::uint64_t random_state, const Pro
       std::tie(widest, best) = std::pair(roots[k] - roots[k - 1], k);
   }
   return best;
+}
+
+int neighbors_for_clustering(const ConstMatrixRef& points, int usual,
+                             std::optional<int> n_clusters) {
+  constexpr Index kMostCopies = 30;
+  const Index rows = points.rows();
+  require(rows >= 2, "clustering needs at least 2 points; got ", rows);
+  std::vector<std::uint64_t> keys(rows);
+  for (Index row = 0; row < rows; ++row) {
+    // Adding 0 makes -0 equal to it.
+    for (const double value : points.row(row))
+      keys[row] = hash_of(keys[row], std::bit_cast<std::uint64_t>(value + 0.0));
+  }
+  std::ranges::sort(keys);
+  const Index distinct = std::ranges::unique(keys).begin() - keys.begin();
+  Index count = usual * std::min((rows + distinct / 2) / distinct, kMostCopies);
+  if (n_clusters > 0) count = std::min(count, std::max<Index>(2, rows / 2 / *n_clusters));
+  return static_cast<int>(std::min(count, rows - 1));
 }
 
 }  // namespace graphmetry

@@ -7,8 +7,8 @@
 #include "graphmetry/core/error.hpp"
 #include "signal/checks.hpp"
 #include "signal/faint_edges.hpp"
+#include "signal/random_signs.hpp"
 #include "signal/sampling/sensor_field.hpp"
-#include "signal/spectrum/moments.hpp"
 
 namespace graphmetry {
 namespace {
@@ -18,6 +18,9 @@ constexpr Index kReadingValues = 100'000;
 constexpr Index kFewestMixtures = 32;
 /// Values closer than this tie, and the first node wins.
 constexpr double kTie = 1e-7;
+/// A resistance, in units of a node's own edges, across which an update would cancel too many
+/// digits.
+constexpr double kFarthestMove = 1000;
 constexpr int kMostRounds = 30;
 /// A round of exchanges that gains less than this part of the total is the last.
 constexpr double kSettled = 1e-3;
@@ -55,8 +58,9 @@ class Placer {
             " nodes that are free; got ", count);
     require(Index{count} * graph.n_nodes() <= kMostValues, count, " sensors on ", graph.n_nodes(),
             " nodes are too many; the limit of their product is ", kMostValues);
-    const std::vector<int> first = centres(cover());
-    field_.emplace(graph, fixed_, first, count, monitor);
+    const std::vector<int> anchors = cover();
+    field_.emplace(graph, fixed_, anchors, count + 1, monitor);
+    if (!anchors.empty()) move_to_centres(anchors);
     for (const int node : field_->sensors()) open_[node] = false;
     if (options.readings.size() > 0) take_readings(options.readings);
   }
@@ -77,7 +81,7 @@ class Placer {
       monitor_.begin(concat("moving sensors, round ", round + 1), count_);
       double gained = 0;
       for (const int node : std::vector(field_->sensors())) {
-        gained += move(std::ranges::find(field_->sensors(), node) - field_->sensors().begin());
+        gained += move(sensor_at(node));
         monitor_.advance();
       }
       if (gained <= (field_->is_estimated() ? kSettledIfEstimated : kSettled) * variances().sum())
@@ -201,16 +205,30 @@ class Placer {
   }
 
   /// The best single sensor of a component has the least sum of resistances to its nodes.
-  [[nodiscard]] std::vector<int> centres(std::vector<int> anchors) const {
-    if (anchors.empty()) return anchors;
-    SensorField field(graph_, fixed_, anchors, std::ssize(anchors), monitor_);
-    const Vector centred = field.centred_variances();
+  void move_to_centres(const std::vector<int>& anchors) {
+    const Vector nearness = -field_->centred_variances();
     const std::vector<int>& labels = graph_.components().labels;
-    for (int& anchor : anchors) {
-      anchor = best_node(-centred,
-                         [&](int node) { return open_[node] && labels[node] == labels[anchor]; });
+    std::vector<int> centres;
+    for (const int anchor : anchors) {
+      centres.push_back(best_node(
+          nearness, [&](int node) { return open_[node] && labels[node] == labels[anchor]; }));
     }
-    return anchors;
+    const auto is_far = [&](int node) {
+      return field_->variances()[node] * graph_.degrees()[node] > kFarthestMove;
+    };
+    if (std::ranges::any_of(centres, is_far)) {
+      field_.emplace(graph_, fixed_, centres, count_, monitor_);
+      return;
+    }
+    for (std::size_t k = 0; k < anchors.size(); ++k) {
+      if (centres[k] == anchors[k]) continue;
+      field_->add(centres[k], column_of(centres[k]));
+      field_->remove(sensor_at(anchors[k]));
+    }
+  }
+
+  [[nodiscard]] Index sensor_at(int node) const {
+    return std::ranges::find(field_->sensors(), node) - field_->sensors().begin();
   }
 
   [[nodiscard]] int best_open(const Vector& gains) const {

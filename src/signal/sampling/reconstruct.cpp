@@ -10,8 +10,8 @@
 #include "graphmetry/core/error.hpp"
 #include "graphmetry/signal/eigenpairs.hpp"
 #include "signal/checks.hpp"
+#include "signal/random_signs.hpp"
 #include "signal/sampling/penalised_decoder.hpp"
-#include "signal/spectrum/moments.hpp"
 
 namespace graphmetry {
 namespace {

@@ -9,6 +9,7 @@
 #include "graphmetry/signal/eigenpairs.hpp"
 #include "graphmetry/signal/laplacian.hpp"
 #include "signal/checks.hpp"
+#include "signal/random_signs.hpp"
 #include "signal/spectrum/moments.hpp"
 
 namespace graphmetry {

@@ -4,7 +4,6 @@
 #include <limits>
 
 #include "signal/random_signs.hpp"
-#include "signal/spectrum/moments.hpp"
 
 namespace graphmetry {
 namespace {
@@ -104,7 +103,8 @@ Matrix SensorField::times(Matrix x) {
 }
 
 Vector SensorField::centred_variances() {
-  const auto& [labels, components] = graph_.components();
+  const std::vector<int>& labels = graph_.components().labels;
+  const int components = graph_.components().count;
   Vector sizes = Vector::Zero(components);
   for (const int label : labels) ++sizes[label];
   if (!is_estimated())
@@ -112,7 +112,10 @@ Vector SensorField::centred_variances() {
   Matrix means = Matrix::Zero(components, kProbes);
   for (int node = 0; node < graph_.n_nodes(); ++node)
     means.row(labels[node]) += samples_.row(node).head<kProbes>() / sizes[labels[node]];
-  return (samples_.leftCols(kProbes) - means(labels, Eigen::all)).rowwise().squaredNorm() / kProbes;
+  // Not `rowwise` on an indexed view, which would copy the whole index for each row.
+  return Vector::NullaryExpr(graph_.n_nodes(), [&](Index node) {
+    return (samples_.row(node).head<kProbes>() - means.row(labels[node])).squaredNorm() / kProbes;
+  });
 }
 
 Vector SensorField::gains(const Vector& freed) {

@@ -11,7 +11,8 @@ namespace graphmetry {
 /// `most_operations` multiply-adds. Each pivot is the sum of what remains of its row (Grassmann,
 /// Taksar and Heyman), so positive weights of any range keep their relative accuracy; the
 /// subtractions of a general Cholesky routine would cancel a weak link.
-[[nodiscard]] std::optional<kernels::Factor> cholesky(const DominantSystem& system,
-                                                      double most_operations, Monitor& monitor);
+[[nodiscard]] std::optional<kernels::BlockFactor> cholesky(const DominantSystem& system,
+                                                           double most_operations,
+                                                           Monitor& monitor);
 
 }  // namespace graphmetry

@@ -16,7 +16,7 @@ using kernels::kPanelLanes;
 constexpr double kSampledFactorCost = 250;
 constexpr double kSampledSolveCost = 200;
 /// Multiply-adds of an exact factor that take as long as one entry of such a step.
-constexpr double kOperationsPerEntry = 0.5;
+constexpr double kOperationsPerEntry = 2;
 /// A mesh of n nodes has an exact factor in about this many times n^1.5 multiply-adds.
 constexpr double kMeshOperations = 10;
 
@@ -34,8 +34,8 @@ constexpr double kRoughestDiagonal = 1e-8;
 constexpr double kEvenLinks = 1e4;
 constexpr double kWeakLinks = 1e8;
 constexpr double kLostLinks = 1e13;
-/// What an exact factor may take where weak links need it: some tens of seconds.
-constexpr double kNeededOperations = 4e10;
+/// What an exact factor may take where weak links need it: about a quarter of a minute.
+constexpr double kNeededOperations = 2e11;
 
 /// With so few cycles, nearly all nodes are eliminated without fill.
 bool is_tree_like(const DominantSystem& system) {
@@ -54,13 +54,18 @@ SystemSolver::SystemSolver(DominantSystem system, Index signals, const SolveOpti
   check_tolerance(options.tol);
   require(options.max_iter > 0, "max_iter must be positive; got ", options.max_iter);
   if (options.method == SolveMethod::cholesky) {
-    auto exact = cholesky(system_, kNeededOperations, monitor_);
-    require(exact.has_value(), "an exact factor of this graph takes more than ", kNeededOperations,
-            R"( operations; leave the method at "auto")");
-    factor_ = std::move(*exact);
-    method_ = SolveMethod::cholesky;
+    require(factor_within(kNeededOperations), "an exact factor of this graph takes more than ",
+            kNeededOperations, R"( operations; leave the method at "auto")");
   }
   if (options.method == SolveMethod::sampled) factor_by_sampling();
+}
+
+bool SystemSolver::factor_within(double most_operations) {
+  auto exact = cholesky(system_, most_operations, monitor_);
+  if (!exact) return false;
+  exact_ = std::move(*exact);
+  method_ = SolveMethod::cholesky;
+  return true;
 }
 
 bool SystemSolver::factor_exactly() {
@@ -72,10 +77,7 @@ bool SystemSolver::factor_exactly() {
     const bool promising =
         n <= kSmallSystem || is_tree_like(system_) ||
         (kMeshOperations * n * std::sqrt(n) <= affordable / 2 && is_mesh_like(system_));
-    if (auto exact = promising ? cholesky(system_, affordable, monitor_) : std::nullopt) {
-      factor_ = std::move(*exact);
-      method_ = SolveMethod::cholesky;
-    }
+    if (promising) factor_within(affordable);
   }
   return method_ == SolveMethod::cholesky;
 }
@@ -86,11 +88,11 @@ void SystemSolver::choose_factor() {
 
 void SystemSolver::factor_by_sampling() {
   if (scales_.size() == 0) scales_ = system_.diagonal().cwiseSqrt().cwiseInverse();
-  factor_ = sampled_factor(system_, monitor_);
-  SparseMatrix& multipliers = factor_.multipliers;
+  sampled_ = sampled_factor(system_, monitor_);
+  SparseMatrix& multipliers = sampled_.multipliers;
   parallel_rows(system_.size(), monitor_, [&](int step) {
-    const double root = 1 / scales_[factor_.nodes[step]];
-    factor_.inverse_pivots[step] *= root * root;
+    const double root = 1 / scales_[sampled_.nodes[step]];
+    sampled_.inverse_pivots[step] *= root * root;
     for (int e = multipliers.starts[step]; e < multipliers.starts[step + 1]; ++e) {
       multipliers.values[e] *= scales_[multipliers.columns[e]] * root;
     }
@@ -112,13 +114,8 @@ void SystemSolver::prepare_iteration() {
     if ((small || is_tree_like(system_)) && factor_if_thin()) return;
     // No link is weaker than a node's own ground.
     const double ratio = ground * kEvenLinks > 2 ? 1 : weak_link_ratio(system_, monitor_);
-    if (ratio > kWeakLinks && (ratio > kLostLinks || is_mesh_like(system_))) {
-      if (auto exact = cholesky(system_, kNeededOperations, monitor_)) {
-        factor_ = std::move(*exact);
-        method_ = SolveMethod::cholesky;
-        return;
-      }
-    }
+    const bool needed = ratio > kWeakLinks && (ratio > kLostLinks || is_mesh_like(system_));
+    if (needed && factor_within(kNeededOperations)) return;
     trusted_ = ratio <= kLostLinks;
     if (ratio > kEvenLinks) choose_factor();
     if (method_ == SolveMethod::cholesky) return;
@@ -181,7 +178,10 @@ bool SystemSolver::solve_panel(MatrixRef& signals, Index panel,
       units[c] = std::max(units[c], std::abs(right_side[row][c]));
     }
   }
-  const auto substitute = [&](Panel& p) { kernels::substitute(factor_, p.data(), p.width()); };
+  const auto substitute = [&](Panel& p) {
+    scaled ? kernels::substitute(sampled_, p.data(), p.width())
+           : kernels::substitute(exact_, p.data(), p.width());
+  };
   bool converged = true;
   if (limits) {
     // At a size of about 1, the squares in the iteration neither overflow nor vanish.

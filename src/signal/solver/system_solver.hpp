@@ -43,6 +43,7 @@ class SystemSolver {
     ConjugateGradients iteration;
   };
 
+  bool factor_within(double most_operations);
   void choose_factor();
   void factor_by_sampling();
   void prepare_iteration();
@@ -61,7 +62,8 @@ class SystemSolver {
   bool trusted_ = true;
   Vector scales_;  // The iteration runs on the system with a diagonal of ones.
   std::optional<SparseOperator> scaled_weights_;
-  kernels::Factor factor_;
+  kernels::Factor sampled_;
+  kernels::BlockFactor exact_;
   std::vector<Work> work_;
 };
 

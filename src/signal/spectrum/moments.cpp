@@ -4,8 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/blocks.hpp"
-#include "graphmetry/core/random.hpp"
+#include "signal/random_signs.hpp"
 
 namespace graphmetry {
 namespace {
@@ -31,24 +30,6 @@ Eigen::RowVectorXd step_series(SoftEdge edge, Index order) {
 }
 
 }  // namespace
-
-template <class T>
-MatrixOf<T> random_signs(Index rows, Index first_column, Index columns, std::uint64_t seed,
-                         Monitor& monitor) {
-  MatrixOf<T> signs = large_matrix<T>(rows, columns);
-  parallel_rows(rows, monitor, [&](Index row) {
-    std::uint64_t bits = 0;
-    for (Index c = 0; c < columns; ++c) {
-      const auto column = static_cast<std::uint64_t>(first_column + c);
-      if (c == 0 || column % 64 == 0) bits = hash_of(seed, row, column / 64);
-      signs(row, c) = static_cast<T>(2 * static_cast<int>(bits >> column % 64 & 1U) - 1);
-    }
-  });
-  return signs;
-}
-
-template Matrix random_signs<double>(Index, Index, Index, std::uint64_t, Monitor&);
-template FloatMatrix random_signs<float>(Index, Index, Index, std::uint64_t, Monitor&);
 
 Matrix SoftEdge::series(double tail) const {
   return step_series(*this, static_cast<Index>(std::ceil(std::sqrt(-2 * std::log(tail)) / width)));
@@ -78,17 +59,15 @@ SpectralMoments::SpectralMoments(const SparseOperator& matrix, double lambda_max
 void SpectralMoments::set_order(int order, Monitor& monitor) {
   order_ = order + order % 2;
   if (order_ < moments_.size()) return;
-  // A series of questions, each a little harder, must not start over each time.
-  const int steps = std::max(
-      order_ / 2,
-      std::min(kMostOrder / 2, static_cast<int>(0.7 * static_cast<double>(moments_.size()))));
+  const int steps = order_ / 2;
   Vector sums = Vector::Zero(2 * steps + 1);
   const Index batch = 8 * std::max<Index>(1, kProbeValues / 8 / matrix_.size());
   for (Index first = 0; first < probes_; first += batch) {
     Matrix probes = random_signs<double>(matrix_.size(), first, std::min(batch, probes_ - first),
                                          seed_, monitor);
     if (null_space_ != nullptr) probes -= null_space_->project(probes);
-    sums += Recurrence{matrix_, lambda_max_, monitor}.moments(probes, steps);
+    sums += Recurrence{matrix_, lambda_max_, monitor}.moments(probes, steps,
+                                                              probes_ <= batch ? &state_ : nullptr);
   }
   moments_ = sums / probes_;
 }

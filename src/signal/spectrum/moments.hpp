@@ -10,11 +10,6 @@
 
 namespace graphmetry {
 
-/// Signals of 1 and -1, whose columns depend only on their number and the seed.
-template <class T>
-[[nodiscard]] MatrixOf<T> random_signs(Index rows, Index first_column, Index columns,
-                                       std::uint64_t seed, Monitor& monitor);
-
 /// A step from 1 to 0 at an angle, blurred by a Gaussian of standard deviation `width`.
 struct SoftEdge {
   double angle;
@@ -37,8 +32,7 @@ class SpectralMoments {
   SpectralMoments(const SparseOperator& matrix, double lambda_max, int probes, std::uint64_t seed,
                   const NullSpace* null_space = nullptr);
 
-  /// Answers are then those of this order, whatever was asked before. The moments are computed
-  /// anew unless there are so many already.
+  /// Answers are then those of this order, whatever was asked before.
   void set_order(int order, Monitor& monitor);
 
   [[nodiscard]] int order() const { return order_; }
@@ -69,6 +63,7 @@ class SpectralMoments {
   double reach_;  ///< The order times the width.
   int order_ = 0;
   Vector moments_;
+  MomentState state_;  ///< Empty if the probes are too many to be held at once.
 };
 
 /// More for a smaller graph, where they are cheap.

@@ -1,7 +1,5 @@
 #include "signal/spectrum/recurrence.hpp"
 
-#include "signal/panel.hpp"
-
 namespace graphmetry {
 namespace {
 
@@ -181,9 +179,14 @@ MatrixOf<T> Recurrence::synthesize(const Matrix& series,
 }
 
 // T_2k = 2 T_k^2 - T_0 and T_(2k-1) = 2 T_k T_(k-1) - T_1 give two moments for each step.
-Vector Recurrence::moments(const ConstMatrixRef& signals, int steps) const {
-  monitor.begin("estimating the spectrum", steps * signals.cols());
-  Matrix parts(count_blocks(signals.cols(), kernels::kPanelLanes), 2 * steps + 1);
+Vector Recurrence::moments(const ConstMatrixRef& signals, int steps, MomentState* state) const {
+  // An interrupted call leaves the state empty.
+  MomentState own = state != nullptr ? std::exchange(*state, {}) : MomentState();
+  Matrix& parts = own.moments;
+  const Index done = parts.cols() / 2;
+  monitor.begin("estimating the spectrum", (steps - done) * signals.cols());
+  parts.conservativeResize(count_blocks(signals.cols(), kernels::kPanelLanes), 2 * steps + 1);
+  own.last_terms.resize(parts.rows());
   for_each_panel<double>(
       *this, signals.cols(), kernels::kPanelLanes, [&](PanelWork<double>& work, Index panel) {
         const auto terms = work.panels(2);
@@ -192,17 +195,24 @@ Vector Recurrence::moments(const ConstMatrixRef& signals, int steps) const {
           return std::accumulate(sums.begin(), sums.begin() + terms[0].width(), 0.0);
         };
         auto part = parts.row(panel);
-        work.gather(signals, terms.first(1));
-        part[0] = dot(0, 0);
-        for (Index k = 1; k <= steps; ++k) {
+        if (done > 0) {
+          std::ranges::swap_ranges(terms, own.last_terms[panel]);
+        } else {
+          work.gather(signals, terms.first(1));
+          part[0] = dot(0, 0);
+        }
+        for (Index k = done + 1; k <= steps; ++k) {
           work.step(k > 1 ? 2 : 1, terms[1 - k % 2], 0, terms[1 - k % 2], k > 1 ? -1 : 0,
                     terms[k % 2]);
           work.flush();
           part[2 * k - 1] = k > 1 ? 2 * dot(k, k - 1) - part[1] : dot(1, 0);
           part[2 * k] = 2 * dot(k, k) - part[0];
         }
+        if (state != nullptr) std::ranges::swap_ranges(terms, own.last_terms[panel]);
       });
-  return parts.colwise().sum().transpose();
+  Vector sums = parts.colwise().sum().transpose();
+  if (state != nullptr) *state = std::move(own);
+  return sums;
 }
 
 template Matrix Recurrence::analyze<double>(const Matrix&, const ConstMatrixRef&) const;

@@ -34,6 +34,21 @@ TEST(Signal, EverySolverMeetsItsEquations) {
   }
 }
 
+TEST(Signal, ExactFactorsOfWideAndOddBlocksMeetTheirEquations) {
+  for (const Graph& graph : {simulate::erdos_renyi(131, 0.9), simulate::erdos_renyi(300, 0.03),
+                             simulate::sensor(500, 9).graph}) {
+    const int n = graph.n_nodes();
+    const Matrix shifted = dense(laplacian(graph)) + 0.01 * Matrix::Identity(n, n);
+    on_each_instruction_set([&] {
+      for (const Index columns : {1, 2, 11}) {
+        const Matrix b = noise(n, columns);
+        const Solution x = solve_laplacian(graph, b, 0.01, {.method = SolveMethod::cholesky});
+        EXPECT_LT(gap(product(shifted, x.values), b), 1e-10);
+      }
+    });
+  }
+}
+
 TEST(Signal, PolynomialBanksAgreeWithTheFourierBasisAndAreInverted) {
   const Graph graph = simulate::sensor(61, 5).graph;
   const Filter bank = filters::meyer(largest_eigenvalue(graph), 3);
