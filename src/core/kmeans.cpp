@@ -3,6 +3,7 @@
 #include <cblas.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -156,16 +157,26 @@ Assignment nearest_rows(const ConstFloatMatrixRef& points, const FloatMatrix& ce
   const Eigen::RowVectorXf halves = centres.rowwise().squaredNorm() / 2;
   const SerialBlas serial;
   parallel_blocks(points.rows(), kPointBlock, monitor, [&](Index begin, Index end) {
-    FloatMatrix products(end - begin, centres.rows());
-    multiply_by_transposed(points.middleRows(begin, end - begin), centres, products);
-    for (Index row = begin; row < end; ++row) {
-      auto closeness = products.row(row - begin);
-      closeness -= halves;
-      const float best = closeness.maxCoeff();
-      found.labels[row] =
-          static_cast<int>(std::find(closeness.data(), closeness.data() + closeness.size(), best) -
-                           closeness.data());
-      found.squared_distances[row] = std::max(0.0F, points.row(row).squaredNorm() - 2 * best);
+    // With the points along the rows, the compiler compares several at once, without branches.
+    const Index count = end - begin;
+    FloatMatrix products(centres.rows(), count);
+    multiply_by_transposed(centres, points.middleRows(begin, count), products);
+    std::array<float, kPointBlock> best;
+    std::array<int, kPointBlock> labels{};
+    best.fill(-std::numeric_limits<float>::infinity());
+    for (int c = 0; c < centres.rows(); ++c) {
+      const float* own = products.row(c).data();
+      const float half = halves[c];
+      for (Index i = 0; i < count; ++i) {
+        const float closeness = own[i] - half;
+        labels[i] += (c - labels[i]) & -static_cast<int>(closeness > best[i]);
+        best[i] = std::max(best[i], closeness);
+      }
+    }
+    for (Index i = 0; i < count; ++i) {
+      found.labels[begin + i] = labels[i];
+      found.squared_distances[begin + i] =
+          std::max(0.0F, points.row(begin + i).squaredNorm() - 2 * best[i]);
     }
   });
   return found;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/blocks.hpp"
+#include "core/mirrored.hpp"
 #include "core/serial_blas.hpp"
 
 namespace graphmetry {
@@ -123,10 +124,9 @@ Matrix inner_products(const ConstMatrixRef& left, const ConstMatrixRef& right, M
 }
 
 Matrix gram_matrix(const ConstMatrixRef& tall, Monitor& monitor) {
-  const Matrix upper = sum_over_rows(tall, tall, monitor,
-                                     [](const ConstMatrixRef& rows, const ConstMatrixRef&,
-                                        const MatrixRef& sum) { add_upper_gram(rows, sum); });
-  return upper.selfadjointView<Eigen::Upper>();
+  return mirrored(sum_over_rows(tall, tall, monitor,
+                                [](const ConstMatrixRef& rows, const ConstMatrixRef&,
+                                   const MatrixRef& sum) { add_upper_gram(rows, sum); }));
 }
 
 }  // namespace graphmetry

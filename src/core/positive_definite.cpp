@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "core/mirrored.hpp"
 #include "core/serial_blas.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming)
@@ -13,6 +14,8 @@ void dpotrf_(const char* triangle, const blasint* n, double* matrix, const blasi
              blasint* status, std::size_t);
 void dpotri_(const char* triangle, const blasint* n, double* factor, const blasint* stride,
              blasint* status, std::size_t);
+void dtrtri_(const char* triangle, const char* diagonal, const blasint* n, double* matrix,
+             const blasint* stride, blasint* status, std::size_t, std::size_t);
 }
 // NOLINTEND(readability-identifier-naming)
 
@@ -20,15 +23,31 @@ namespace graphmetry {
 namespace {
 
 /// Fortran's lower triangle is the upper one here.
-void in_place(decltype(dpotrf_) routine, Matrix& matrix) {
+bool succeeds(decltype(dpotrf_) routine, Matrix& matrix) {
   const auto n = static_cast<blasint>(matrix.rows());
   const SerialBlas serial;
   blasint status = 0;
   routine("L", &n, matrix.data(), &n, &status, 1);
-  if (status != 0) throw std::runtime_error("a matrix that should be positive definite is not");
+  return status == 0;
+}
+
+void in_place(decltype(dpotrf_) routine, Matrix& matrix) {
+  if (!succeeds(routine, matrix))
+    throw std::runtime_error("a matrix that should be positive definite is not");
+}
+
+void invert_triangle(const char* triangle, const blasint* n, double* matrix, const blasint* stride,
+                     blasint* status, std::size_t length) {
+  dtrtri_(triangle, "N", n, matrix, stride, status, length, 1);
 }
 
 }  // namespace
+
+std::optional<Matrix> inverse_factor(Matrix matrix) {
+  if (!succeeds(dpotrf_, matrix) || !succeeds(invert_triangle, matrix)) return std::nullopt;
+  matrix.triangularView<Eigen::StrictlyLower>().setZero();
+  return matrix;
+}
 
 Matrix solve_positive(Matrix matrix, const Matrix& right_sides) {
   in_place(dpotrf_, matrix);
@@ -39,7 +58,7 @@ Matrix solve_positive(Matrix matrix, const Matrix& right_sides) {
 Matrix invert_positive(Matrix matrix) {
   in_place(dpotrf_, matrix);
   in_place(dpotri_, matrix);
-  return matrix.selfadjointView<Eigen::Upper>();
+  return mirrored(std::move(matrix));
 }
 
 }  // namespace graphmetry

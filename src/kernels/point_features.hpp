@@ -19,4 +19,8 @@ void laplacian_row(const double* point, Index dimensions, const double* landmark
 void largest_sums(const double* row, const double* offsets, Index count, Index wanted, int* places,
                   double* sums);
 
+/// Lists the places of the values that are not 0, in rising order.
+/// @returns their number.
+Index nonzero_places(const double* row, Index count, int* places);
+
 }  // namespace graphmetry::kernels

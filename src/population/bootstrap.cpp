@@ -1,6 +1,7 @@
 #include "graphmetry/population/bootstrap.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <numeric>
 
@@ -54,7 +55,8 @@ class Resampler {
       result.estimate.push_back(loop_.to_graph(estimate.middleRows(t, 1)));
     const SerialBlas serial;
     const Matrix changes = changes_of_smoother(result);
-    summarise(loop_.sample().is_labelled() ? by_reweighting(changes) : by_refitting(estimate),
+    summarise(loop_.sample().is_labelled() ? by_reweighting(changes)
+                                           : by_refitting(estimate, result.converged),
               entries_.to_columns(estimate), level, result);
     return result;
   }
@@ -141,12 +143,13 @@ class Resampler {
     return graph;
   }
 
-  [[nodiscard]] Deviations by_refitting(const Matrix& estimate) const {
+  [[nodiscard]] Deviations by_refitting(const Matrix& estimate, bool& all_converged) const {
     const Matrix to_basis = design(loop_.weights())
                                 .to_coef.triangularView<Eigen::Upper>()
                                 .solve(Matrix::Identity(terms_, terms_));
     const GraphArray target = stacked(estimate, to_basis);
     Matrix all = large_matrix(entries_.size(), terms_ * count_);
+    std::atomic<bool> cut_short = false;
     monitor().begin("resampling", count_);
     parallel_for(count_, monitor(), [&](Index resample) {
       FitOptions options = fit_;
@@ -154,6 +157,7 @@ class Resampler {
       AlignAndCompute loop(graphs_, draw_weights(resample), options, monitor().for_inner_call());
       bool converged = true;
       const Matrix found = fit_terms(loop, converged);
+      if (!converged) cut_short = true;
       const Permutation p =
           match(target, stacked(found, to_basis), options.match, {}, monitor().for_inner_call())
               .permutation;
@@ -164,6 +168,7 @@ class Resampler {
       all(Eigen::all, Eigen::seqN(resample, terms_, count_)) = entries_.to_columns(laid - estimate);
       monitor().advance();
     });
+    all_converged = all_converged && !cut_short;
     return [all = std::move(all)](Index first, MatrixRef out) {
       out = all.middleRows(first, out.rows());
     };

@@ -1,6 +1,7 @@
 """A full disk or a signal must leave earlier results whole, and nothing half written."""
 
 import contextlib
+import gc
 import resource
 import signal
 import subprocess
@@ -59,6 +60,8 @@ def test_a_full_disk_keeps_the_earlier_file(write, suffix, n, rng, tmp_path):
         with pytest.raises(OSError, match=path.name), room_for(room):
             write(value, path)
         assert contents(tmp_path) == before
+    if suffix == "xlsx":
+        gc.collect()  # Or its open files are reported during some later test.
 
 
 def test_a_full_disk_keeps_the_earlier_folder(run, earlier):

@@ -89,7 +89,8 @@ def test_a_narrow_kernel_keeps_constants_and_outliers(sketch, rng):
 
 
 def test_defaults_denoise_whatever_the_unit_place_or_threads(rng):
-    points = rng.random((3000, 2))
+    # A shift must not round the points: the least change can make k-means pick another landmark.
+    points = rng.integers(2**24, size=(3000, 2)) / 2**24
     truth = np.sin(6 * points[:, 0])
     noisy = truth + rng.normal(size=3000)
     model = gm.KernelFilter([gm.filters.heat(5), gm.filters.heat(0)], n_features=200)
@@ -101,7 +102,7 @@ def test_defaults_denoise_whatever_the_unit_place_or_threads(rng):
     )
     gm.set_num_threads(1)
     assert_array_equal(model.fit_predict(points * 2.0**-300, noisy), found)
-    assert_allclose(model.fit_predict(points + 1e6, noisy), found, atol=1e-3)
+    assert_allclose(model.fit_predict(points + 1e6, noisy), found, atol=1e-8)
 
 
 def test_tables_go_by_their_index(rng):
@@ -238,3 +239,12 @@ def test_scores_skip_unknown_labels_and_survive_far_points():
     assert model.score(np.r_[moons[:30], moons[:30] + 100], [*words[:30]] * 2) == 0.5
     smooth = gm.KernelFilter(gm.filters.heat(1)).fit(moons, moons[:, 0])
     assert smooth.score(np.r_[moons, [[1e3, 0]]], np.r_[moons[:, 0], 0.5]) > 0.99
+
+
+@pytest.mark.parametrize(("dimensions", "full_rank"), [(8, True), (1, False)])
+def test_features_of_the_landmarks_themselves_give_the_kernel(dimensions, full_rank, rng):
+    points = rng.normal(size=(60, dimensions))
+    features = gm.KernelFeatures(bandwidth=1.0).fit_transform(points)
+    assert (features.shape[1] == 60) == full_rank
+    exact = np.exp(-cdist(points, points, "sqeuclidean") / 2)
+    assert_allclose(features @ features.T, exact, atol=1e-12 if full_rank else 1e-5)

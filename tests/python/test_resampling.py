@@ -97,3 +97,11 @@ def test_a_level_with_one_graph_is_not_called_stable(rng):
     assert ((result.lower[1] < 0) & (result.upper[1] > 0)).mean() > 0.85
     with pytest.warns(UserWarning, match="or NaN"):
         assert np.isnan(gm.bootstrap(model, [0, 1], graphs[:2]).std).all()
+
+
+def test_a_bootstrap_warns_if_only_resamples_are_cut_short():
+    graphs = gm.simulate.planted_population(n_graphs=20, n_nodes=10, noise=1.5).graphs
+    just_enough = gm.FrechetMean(max_iter=gm.FrechetMean().fit(graphs).n_iter_)
+    assert just_enough.fit(graphs).converged_
+    with pytest.warns(gm.ConvergenceWarning):
+        gm.bootstrap(just_enough, graphs, n_resamples=100)

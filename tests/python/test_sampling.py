@@ -180,9 +180,17 @@ def test_an_offset_changes_no_reconstruction():
     graph, random = gm.simulate.sensor(400), np.random.default_rng(0)
     values = graph.coordinates[:50, 0] + 0.05 * random.normal(size=50)
     plain, moved = (gm.reconstruct(graph, range(50), values + offset) for offset in (0, 1013))
-    np.testing.assert_allclose(moved - 1013, plain, atol=5e-3)
+    assert_allclose(moved - 1013, plain, atol=5e-3)
 
 
 def test_a_low_eigenvalue_of_a_long_path():
     expected = 2 - 2 * np.cos(9 * np.pi / 20_000)
     assert gm.Spectrum(gm.simulate.path(20_000)).eigenvalue(10) == pytest.approx(expected, rel=1e-2)
+
+
+def test_a_band_that_rounding_hides_is_refused_unless_the_next_eigenvalue_stands_clear():
+    weights = gm.simulate.path(30).weights.toarray()
+    weights[[9, 10, 19, 20], [10, 9, 20, 19]] = 1e-16
+    assert_allclose(gm.local_coherence(gm.Graph(weights), 3) ** 2, 0.1)
+    with pytest.raises(ValueError, match="cannot be told apart"):
+        gm.local_coherence(gm.Graph(weights), 2)

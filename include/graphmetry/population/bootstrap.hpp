@@ -27,7 +27,7 @@ struct BootstrapResult {
   /// where none can be spared they are NaN.
   std::vector<double> effective_size;
   std::vector<Permutation> permutations;  ///< Lay each graph over the estimate.
-  bool converged = true;                  ///< Of the estimate.
+  bool converged = true;                  ///< Of the estimate and every resample.
 };
 
 /// How a mean, or with covariates a regression, varies with the sample and the search. Each

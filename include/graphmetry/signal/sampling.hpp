@@ -20,6 +20,7 @@ struct CoherenceOptions : SpectrumOptions {
 };
 
 /// The norm of each node's row of U_k. Their squares add up to k.
+/// @throws std::invalid_argument if rounding hides which eigenvalues are the k smallest.
 [[nodiscard]] Vector local_coherence(const Graph& graph, int k,
                                      const CoherenceOptions& options = {},
                                      const Progress& progress = {});

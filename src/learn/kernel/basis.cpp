@@ -8,6 +8,7 @@
 #include "core/serial_blas.hpp"
 #include "graphmetry/core/error.hpp"
 #include "kernels/point_features.hpp"
+#include "match/flat_rows.hpp"
 
 namespace graphmetry {
 namespace {
@@ -40,7 +41,7 @@ class Evaluator {
     Eigen::Map<Matrix> values(values_.data(), count, basis_.size());
     const bool fourier = basis_.sketch == Sketch::fourier;
     if (fourier || basis_.kernel != Kernel::laplacian)
-      multiply(scaled_, basis_.anchors, values.leftCols(anchors));
+      combine(scaled_, basis_.anchors, values.leftCols(anchors));
     for (Index i = 0; i < count; ++i) {
       double* row = values.row(i).data();
       if (fourier) {
@@ -162,13 +163,12 @@ Vector basis_sums(const KernelBasis& basis, const ConstMatrixRef& points, Monito
 
 void add_basis_gram(const KernelBasis& basis, const ConstMatrixRef& values, MatrixRef sum) {
   if (basis.kernel != Kernel::local) return add_upper_gram(values, sum);
-  std::vector<Index> held;
+  std::vector<int> held(values.cols());
   for (Index row = 0; row < values.rows(); ++row) {
-    held.clear();
-    for (Index j = 0; j < values.cols(); ++j) {
-      if (values(row, j) == 0) continue;
-      held.push_back(j);
-      for (const Index i : held) sum(i, j) += values(row, i) * values(row, j);
+    const double* own = values.row(row).data();
+    const Index count = kernels::nonzero_places(own, values.cols(), held.data());
+    for (Index a = 0; a < count; ++a) {
+      for (Index b = a; b < count; ++b) sum(held[a], held[b]) += own[held[a]] * own[held[b]];
     }
   }
 }

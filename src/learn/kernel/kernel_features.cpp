@@ -6,6 +6,7 @@
 #include "core/checks.hpp"
 #include "core/kmeans.hpp"
 #include "core/median.hpp"
+#include "core/positive_definite.hpp"
 #include "graphmetry/core/error.hpp"
 #include "graphmetry/core/sparse.hpp"
 #include "learn/kernel/bandwidth.hpp"
@@ -25,6 +26,8 @@ constexpr Index kFewestLandmarks = 4;
 constexpr int kLandmarkRounds = 5;
 /// Directions of the landmarks' kernel below this part of the largest would magnify rounding.
 constexpr double kLeastEigenvalue = 1e-7;
+/// A larger Cholesky factor would keep Ctrl-C waiting.
+constexpr Index kMostFactored = 2048;
 
 void validate(const PointShards& points, const KernelOptions& options) {
   require(points.rows > 0 && points.columns > 0, "there must be points with coordinates; got ",
@@ -55,8 +58,13 @@ Matrix whitening(const KernelBasis& basis, Monitor& monitor) {
   KernelBasis plain = basis;
   plain.centre.setZero();
   plain.bandwidth = 1;
-  const Eigenpairs pairs = symmetric_eigenpairs(
-      kernel_features({plain}, basis.anchors.transpose(), monitor.for_inner_call()), monitor);
+  Matrix kernel = kernel_features({plain}, basis.anchors.transpose(), monitor.for_inner_call());
+  // The factor's squared norm bounds the inverse's largest eigenvalue, and a row sum the kernel's.
+  // If they show that no direction is to be dropped, it serves at a tenth of the work.
+  if (auto factor = kernel.rows() <= kMostFactored ? inverse_factor(kernel) : std::nullopt;
+      factor && kLeastEigenvalue * factor->squaredNorm() * kernel.rowwise().sum().maxCoeff() < 1)
+    return std::move(*factor);
+  const Eigenpairs pairs = symmetric_eigenpairs(std::move(kernel), monitor);
   const Index rank = (pairs.values.array() > kLeastEigenvalue * pairs.values.maxCoeff()).count();
   return pairs.vectors.rightCols(rank) *
          pairs.values.tail(rank).cwiseSqrt().cwiseInverse().asDiagonal();

@@ -14,14 +14,17 @@ constexpr double kShift = 1e-3;
 constexpr double kLeastNoise = 1e-6;
 constexpr int kMostClasses = 10'000;
 
-/// The walk's shifted Laplacian on the features. Its square is the precision of the prior.
-Matrix shifted_laplacian(Kernel kernel, const Matrix& gram, Monitor& monitor) {
-  if (kernel == Kernel::local)
-    return (1 + kShift) * Matrix::Identity(gram.rows(), gram.cols()) - gram;
+/// The upper triangle of the prior's precision: the square of the walk's shifted Laplacian.
+Matrix prior_precision(const KernelBasis& basis, const Matrix& gram, Monitor& monitor) {
+  if (basis.kernel == Kernel::local) {
+    Matrix square = Matrix::Zero(gram.rows(), gram.cols());
+    add_basis_gram(basis, (1 + kShift) * Matrix::Identity(gram.rows(), gram.cols()) - gram, square);
+    return square;
+  }
   // The sketch of another kernel is no exact walk, and may have eigenvalues above 1.
   const Eigenpairs pairs = symmetric_eigenpairs(gram, monitor);
   const Vector rates = (1 - pairs.values.array()).max(0) + kShift;
-  return gram_matrix(rates.cwiseSqrt().asDiagonal() * pairs.vectors.transpose(), monitor);
+  return gram_matrix(rates.asDiagonal() * pairs.vectors.transpose(), monitor);
 }
 
 }  // namespace
@@ -58,8 +61,7 @@ KernelLabels kernel_labeling(const ConstMatrixRef& points, std::span<const int> 
   const bool mixed = map.mixing.size() > 0;
   const Matrix seen = gram_of_features(map, totals.topRows(size), monitor);
   const Matrix sums = totals.bottomRows(classes).transpose();
-  const Matrix precision =
-      gram_matrix(shifted_laplacian(options.kernel, walk.gram, monitor), monitor);
+  const Matrix precision = prior_precision(map.basis, walk.gram, monitor);
   // The noise is a part of the prior's mean variance at the known points.
   const double noise = options.noise * invert_positive(precision).cwiseProduct(seen).sum() /
                        static_cast<double>(known.size());

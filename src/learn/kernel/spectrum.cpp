@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/mirrored.hpp"
 #include "core/tall_product.hpp"
 
 namespace graphmetry {
@@ -35,7 +36,7 @@ double least_degree(const KernelBasis& basis, const Vector& degrees) {
 }
 
 Matrix gram_of_features(const FeatureMap& map, const ConstMatrixRef& upper, Monitor& monitor) {
-  Matrix gram = upper.selfadjointView<Eigen::Upper>();
+  Matrix gram = mirrored(upper);
   if (map.mixing.size() == 0) return gram;
   return inner_products(map.mixing, tall_product(gram, map.mixing, monitor), monitor);
 }

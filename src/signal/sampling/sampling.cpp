@@ -68,9 +68,13 @@ Vector local_coherence(const Graph& graph, int k, const CoherenceOptions& option
     const Vector rest = estimate_squares(graph, null_space, k, options, monitor);
     if (rest.size() > 0) return (squares + rest).cwiseSqrt();
   }
-  return eigenpairs(graph, k, {.random_state = options.random_state}, progress)
-      .vectors.rowwise()
-      .norm();
+  const EigenpairsOptions exact{.random_state = options.random_state};
+  Eigenpairs band = eigenpairs(graph, k, exact, progress);
+  // Eigenvalues lost in rounding still span the right band if the next one stands clear of them.
+  if (!band.converged) band = eigenpairs(graph, k + 1, exact, progress);
+  require(band.converged, "eigenvalues so far below the largest, ", lambda_max(graph),
+          ", cannot be told apart; use the normalised Laplacian, or drop the extreme weights");
+  return band.vectors.leftCols(k).rowwise().norm();
 }
 
 double coherence(const Vector& local, const Vector& distribution) {
