@@ -121,7 +121,8 @@ void bind_cross_validation(nb::module_& module) {
       .def_ro("loss", &Result::loss)
       .def_ro("baseline_loss", &Result::baseline_loss)
       .def_ro("r2", &Result::r2)
-      .def_ro("r2_error", &Result::r2_error);
+      .def_ro("r2_error", &Result::r2_error)
+      .def_ro("converged", &Result::converged);
   module.def(
       "cross_validate_regression",
       [](const Input<2>& covariates, const Names& names, const Graphs& graphs,

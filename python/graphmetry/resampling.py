@@ -145,6 +145,7 @@ def validate_regression(
 
 
 def _validation(result: _core.CrossValidationResult, sample: Sample) -> CrossValidation:
+    warn_if_still_falling(result.converged, "the fit to some folds stopped")
     return CrossValidation(
         result.loss,
         result.baseline_loss,

@@ -19,6 +19,7 @@ constexpr Index kMostSmootherTerms = 120;
 struct Predictions {
   std::vector<GraphArray> model;
   std::vector<GraphArray> mean;
+  bool converged;
 };
 using FoldFit = std::function<Predictions(const std::vector<Index>&, const std::vector<Index>&)>;
 
@@ -93,6 +94,7 @@ CrossValidationResult run_folds(const FoldFit& fit, const Population& graphs,
                                    const std::vector<Index>& held_out,
                                    CrossValidationResult& result) {
     const Predictions predictions = fit(training, held_out);
+    result.converged = result.converged && predictions.converged;
     measure(predictions.model, graphs, held_out, match, monitor, result.distances);
     measure(predictions.mean, graphs, held_out, match, monitor, result.baseline_distances);
   };
@@ -163,8 +165,9 @@ CrossValidationResult cross_validate(const Predictor& predictor, const Populatio
                                      const CrossValidationOptions& options, const FitOptions& fit,
                                      const Matrix& design, const Progress& progress) {
   const FoldFit both = [&](const std::vector<Index>& training, const std::vector<Index>& held_out) {
-    return Predictions{predictor(training, held_out),
-                       {frechet_mean(graphs.subset(training), fit, {}, progress).mean}};
+    std::vector<GraphArray> predicted = predictor(training, held_out);
+    const FrechetMeanResult baseline = frechet_mean(graphs.subset(training), fit, {}, progress);
+    return Predictions{std::move(predicted), {baseline.mean}, baseline.converged};
   };
   return run_folds(both, graphs, options, fit.match, design, progress);
 }
@@ -185,7 +188,7 @@ CrossValidationResult cross_validate(const Covariates& covariates, const Populat
     const GraphRegressionResult model =
         graph_regression(covariates.subset(training), graphs.subset(training), fit, {}, progress);
     return Predictions{predicted_graphs(model, covariates.subset(held_out)),
-                       {model.mean_only.mean}};
+                       {model.mean_only.mean}, model.converged && model.mean_only.converged};
   };
   return run_folds(both, graphs, options, fit.match, covariates.values, progress);
 }

@@ -99,6 +99,12 @@ def test_a_level_with_one_graph_is_not_called_stable(rng):
         assert np.isnan(gm.bootstrap(model, [0, 1], graphs[:2]).std).all()
 
 
+def test_cross_validation_warns_if_a_fit_is_cut_short():
+    sample = gm.simulate.planted_population(n_graphs=20, n_nodes=10, noise=1.5)
+    with pytest.warns(gm.ConvergenceWarning, match="some folds"):
+        gm.cross_validate(gm.GraphRegression(max_iter=1), sample.covariate, sample.graphs)
+
+
 def test_a_bootstrap_warns_if_only_resamples_are_cut_short():
     graphs = gm.simulate.planted_population(n_graphs=20, n_nodes=10, noise=1.5).graphs
     just_enough = gm.FrechetMean(max_iter=gm.FrechetMean().fit(graphs).n_iter_)

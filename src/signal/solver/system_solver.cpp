@@ -26,6 +26,9 @@ constexpr int kSmallSystem = 4000;
 
 /// With this share of each diagonal entry as ground, plain iteration takes under a hundred steps.
 constexpr double kFirmGround = 0.03;
+/// The ground's share of the whole diagonal bounds the smallest eigenvalue from above. Below this
+/// one, plain iteration on a mesh takes longer than either factor.
+constexpr double kFaintGround = 5e-4;
 
 constexpr double kRoughestDiagonal = 1e-8;
 
@@ -111,13 +114,14 @@ void SystemSolver::prepare_iteration() {
     const int n = system_.size();
     const double ground = system_.ground.cwiseQuotient(diagonal).minCoeff();
     const bool small = n <= (ground < kFirmGround ? kSmallSystem : kTinySystem);
-    if ((small || is_tree_like(system_)) && factor_if_thin()) return;
+    const bool slow = system_.ground.sum() < kFaintGround * diagonal.sum() && is_mesh_like(system_);
+    if ((small || slow || is_tree_like(system_)) && factor_if_thin()) return;
     // No link is weaker than a node's own ground.
     const double ratio = ground * kEvenLinks > 2 ? 1 : weak_link_ratio(system_, monitor_);
     const bool needed = ratio > kWeakLinks && (ratio > kLostLinks || is_mesh_like(system_));
     if (needed && factor_within(kNeededOperations)) return;
     trusted_ = ratio <= kLostLinks;
-    if (ratio > kEvenLinks) choose_factor();
+    if (slow || ratio > kEvenLinks) choose_factor();
     if (method_ == SolveMethod::cholesky) return;
   }
   if (scales_.size() == 0) scales_ = diagonal.cwiseSqrt().cwiseInverse();
