@@ -72,6 +72,15 @@ def test_a_full_disk_keeps_the_earlier_folder(run, earlier):
         assert contents("out") == earlier
 
 
+@pytest.fixture
+def interruptible():
+    """A test run that a shell starts in the background ignores SIGINT."""
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, usual)
+
+
+@pytest.mark.usefixtures("interruptible")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_at_any_move_keeps_the_earlier_folder(run, earlier, monkeypatch, number):
     replace, left = Path.replace, 0
