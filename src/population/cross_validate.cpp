@@ -188,7 +188,8 @@ CrossValidationResult cross_validate(const Covariates& covariates, const Populat
     const GraphRegressionResult model =
         graph_regression(covariates.subset(training), graphs.subset(training), fit, {}, progress);
     return Predictions{predicted_graphs(model, covariates.subset(held_out)),
-                       {model.mean_only.mean}, model.converged && model.mean_only.converged};
+                       {model.mean_only.mean},
+                       model.converged && model.mean_only.converged};
   };
   return run_folds(both, graphs, options, fit.match, covariates.values, progress);
 }

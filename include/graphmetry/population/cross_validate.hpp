@@ -24,7 +24,8 @@ struct CrossValidationResult {
   double baseline_loss = 0;
   double r2 = 0;        ///< 1 - loss / baseline_loss; NaN if that is 0.
   double r2_error = 0;  ///< Its standard error, as if the blocks' errors were independent.
-  bool converged = true;  ///< Of every fit but those of a `Predictor`.
+  /// Of every fit but those of a `Predictor`.
+  bool converged = true;
 };
 
 /// Fits a model to the graphs numbered `training`, and returns a prediction for each of `held_out`
