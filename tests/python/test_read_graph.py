@@ -313,3 +313,13 @@ def test_a_large_file_is_read_like_a_small_one(save, monkeypatch):
         assert edges_of(gm.read_graph(save(content))) == EDGES
     with pytest.raises(ValueError, match="line 3: 'x' in weight is not a number"):
         gm.read_graph(save(CLEAN.replace("1.5", "x")))
+
+
+def test_a_column_of_weights_is_never_taken_for_an_end(save):
+    rows = "\n7,a,b\n2,b,c\n"
+    expected = {("a", "b"): 7, ("b", "c"): 2}
+    assert edges_of(gm.read_graph(save("Weight,one,other" + rows))) == expected
+    assert edges_of(gm.read_graph(save("km,one,other" + rows), weights="km")) == expected
+    assert edges_of(gm.read_graph(save("v,w,km\na,b,7\nb,c,2\n"))) == expected
+    with pytest.raises(ValueError, match="no two columns for the ends"):
+        gm.read_graph(save("target,weight\na,7\nb,2\nc,4\n"))

@@ -51,6 +51,10 @@ def settle_header(table: Table, options: EdgeOptions) -> Table:
     )
 
 
+def _weights_asked_for(table: Table, options: EdgeOptions) -> list[int]:
+    return [table.named(name) for name in options.weight_list or [] if name != "none"]
+
+
 def end_columns(
     table: Table, options: EdgeOptions, other_than: Sequence[int | None] = ()
 ) -> list[int]:
@@ -61,7 +65,10 @@ def end_columns(
         perhaps = [table.find(usual, None, other_than) for usual in headings.PERHAPS_ENDS]
         source, target = perhaps if None not in perhaps else (None, None)
     if source is None or target is None:
-        free = [c for c in range(table.width) if c not in (*other_than, source, target)]
+        taken = [*other_than, source, target, *_weights_asked_for(table, options)]
+        # "w" may also be the end that follows "v".
+        weights = headings.WEIGHT - {"w"}
+        free = [c for c in range(table.width) if c not in taken and table.key(c) not in weights]
         # A column of row numbers is no end, unless there are too few without it.
         proper = [c for c in free if table.key(c) not in headings.COUNTER]
         free = proper if len(proper) >= (source is None) + (target is None) else free
@@ -78,7 +85,7 @@ def end_columns(
 def weight_columns(table: Table, options: EdgeOptions, used: Sequence[int | None]) -> list[int]:
     """Those asked for; or the one called weight; or else all further numbers."""
     if options.weight_list is not None:
-        return [table.named(name) for name in options.weight_list if name != "none"]
+        return _weights_asked_for(table, options)
     named = table.find(headings.WEIGHT, other_than=used)
     if named is not None:
         return [named]
