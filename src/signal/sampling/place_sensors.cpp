@@ -209,6 +209,7 @@ class Placer {
     const Vector nearness = -field_->centred_variances();
     const std::vector<int>& labels = graph_.components().labels;
     std::vector<int> centres;
+    centres.reserve(anchors.size());
     for (const int anchor : anchors) {
       centres.push_back(best_node(
           nearness, [&](int node) { return open_[node] && labels[node] == labels[anchor]; }));
