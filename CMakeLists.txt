@@ -1,5 +1,10 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(graphmetry VERSION 0.1.0 LANGUAGES CXX)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "graphmetry needs GCC 16 or later, but ${CMAKE_CXX_COMPILER} is "
+    "${CMAKE_CXX_COMPILER_VERSION}. Name a newer one in CXX, and use a new build folder.")
+endif()
 
 option(GRAPHMETRY_BUILD_TESTS "Build the C++ tests" OFF)
 option(GRAPHMETRY_BUILD_BENCHMARKS "Build the C++ benchmarks" OFF)
@@ -12,7 +17,7 @@ if(PROJECT_IS_TOP_LEVEL)
   find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache)
 endif()
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
@@ -25,7 +30,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(graphmetry ${sources})
 add_library(graphmetry::graphmetry ALIAS graphmetry)
 set_target_properties(graphmetry PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_compile_features(graphmetry PUBLIC cxx_std_20)
+target_compile_features(graphmetry PUBLIC cxx_std_23)
 # Without this, position-independent code may not inline its own public functions.
 target_compile_options(graphmetry PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-semantic-interposition>)
 target_include_directories(graphmetry

@@ -49,8 +49,8 @@ sanitize: packages
 	ctest --preset sanitize
 
 lint: setup test-package .venv/group-lint
-	scripts/install-packages clang-format clang-tidy
-	clang-format --dry-run --Werror $(CPP_FILES)
+	scripts/install-packages clang-format-22 clang-tidy-22
+	clang-format-22 --dry-run --Werror $(CPP_FILES)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	cp build/python/bindings/_core.pyi python/graphmetry/
@@ -58,7 +58,8 @@ lint: setup test-package .venv/group-lint
 	$(BIN)/python scripts/tidy.py build/dev build/python build/example
 
 format: .venv/group-lint
-	clang-format -i $(CPP_FILES)
+	scripts/install-packages clang-format-22
+	clang-format-22 -i $(CPP_FILES)
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 
@@ -73,7 +74,7 @@ packages:
 
 .venv/created: | packages
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet 'pip>=25.1'
+	$(BIN)/pip install --quiet 'pip>=26.3'
 	touch $@
 
 .PRECIOUS: .venv/group-%

@@ -6,6 +6,12 @@ find_package(nanobind CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
 target_link_libraries(_core PRIVATE graphmetry::graphmetry)
+# Python may already have loaded a C++ runtime older than the compiler's, as in a conda environment.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -static-libstdc++ GRAPHMETRY_HAS_STATIC_RUNTIME)
+if(GRAPHMETRY_HAS_STATIC_RUNTIME AND LINUX)
+  target_link_options(_core PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)
+endif()
 # Libraries outside the loader's default path, as in a conda environment, must be found at run time.
 set_target_properties(_core PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 nanobind_add_stub(core_stub MODULE _core OUTPUT _core.pyi

@@ -14,6 +14,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "graphmetry/core/error.hpp"
@@ -63,17 +64,17 @@ template <class Container>
 
 /// A getter that copies a member vector or matrix into a NumPy array.
 template <class Class, class T>
-[[nodiscard]] auto as_array(std::vector<T> Class::*member) {
+[[nodiscard]] auto as_array(std::vector<T> Class::* member) {
   return [member](const Class& self) { return from_vector(self.*member); };
 }
 template <class Class>
-[[nodiscard]] auto as_array(Matrix Class::*member) {
+[[nodiscard]] auto as_array(Matrix Class::* member) {
   return [member](const Class& self) { return from_matrix(self.*member); };
 }
 
 /// The same for one field of a member's rows.
 template <class Class, class Row, class T>
-[[nodiscard]] auto as_column(std::vector<Row> Class::*rows, T Row::*field) {
+[[nodiscard]] auto as_column(std::vector<Row> Class::* rows, T Row::* field) {
   return [rows, field](const Class& self) {
     std::vector<T> column;
     for (const Row& row : self.*rows) column.push_back(row.*field);
@@ -111,7 +112,7 @@ struct Choices {
   const char* option;
   std::vector<std::string_view> names;
 
-  [[nodiscard]] std::string_view name(Enum value) const { return names[static_cast<int>(value)]; }
+  [[nodiscard]] std::string_view name(Enum value) const { return names[std::to_underlying(value)]; }
 
   [[nodiscard]] Enum value(std::string_view given) const {
     const auto found = std::ranges::find(names, given);
@@ -124,7 +125,7 @@ struct Choices {
 
   /// Makes a member of an options struct a property that holds the name.
   template <class Binding, class Options>
-  void bind(Binding& binding, Enum Options::*member) const {
+  void bind(Binding& binding, Enum Options::* member) const {
     binding.def_prop_rw(
         option, [*this, member](const Options& self) { return name(self.*member); },
         [*this, member](Options& self, std::string_view given) { self.*member = value(given); });

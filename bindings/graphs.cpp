@@ -77,12 +77,12 @@ void bind_graphs(nb::module_& module) {
                      const GraphShape& shape = graph.shape;
                      return share(graph.values.data(), {shape.nodes, shape.nodes, shape.edge_dim});
                    })
-      .def_prop_ro(
-          "node_attributes",
-          [share](GraphArray& graph) {
-            const GraphShape& shape = graph.shape;
-            return share(graph.values.data() + shape.edge_values(), {shape.nodes, shape.node_dim});
-          })
+      .def_prop_ro("node_attributes",
+                   [share](GraphArray& graph) {
+                     const GraphShape& shape = graph.shape;
+                     return share(graph.values.data() + shape.edge_values(),
+                                  {shape.nodes, shape.node_dim});
+                   })
       .def_ro("roles", &GraphArray::roles)
       .def_ro("node_names", &GraphArray::node_names);
 }

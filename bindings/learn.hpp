@@ -10,7 +10,7 @@ namespace graphmetry::bindings {
 
 /// A member as a property that copies, so that Python can keep a model as plain values.
 template <class Binding, class Class, class T>
-void def_copy(Binding& binding, const char* name, T Class::*member) {
+void def_copy(Binding& binding, const char* name, T Class::* member) {
   binding.def_prop_rw(
       name, [member](const Class& self) -> T { return self.*member; },
       [member](Class& self, T value) { self.*member = std::move(value); }, kOwned);

@@ -76,7 +76,7 @@ Output<double> distances(const Graphs& rows, const Graphs* columns, const MatchO
 }
 
 void bind_linear_assignment(nb::module_& module) {
-  const auto indices = [](std::vector<int> LinearAssignmentResult::*member) {
+  const auto indices = [](std::vector<int> LinearAssignmentResult::* member) {
     return [member](const LinearAssignmentResult& self) {
       const std::vector<int>& values = self.*member;
       return to_numpy(std::vector<std::int64_t>(values.begin(), values.end()),

@@ -20,7 +20,7 @@ std::span<const double> to_span(const Weights& weights) {
 
 Output<std::int64_t> stack(const std::vector<Permutation>& permutations) {
   std::vector<std::int64_t> values;
-  for (const Permutation& p : permutations) values.insert(values.end(), p.begin(), p.end());
+  for (const Permutation& p : permutations) values.append_range(p);
   return to_numpy(std::move(values), {std::ssize(permutations), std::ssize(permutations.at(0))});
 }
 

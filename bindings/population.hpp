@@ -58,7 +58,7 @@ void def_regression(nb::module_& module, const char* name, Fit fit) {
 
 /// A getter for a member that holds permutations.
 template <class Class>
-[[nodiscard]] auto as_stack(std::vector<Permutation> Class::*member) {
+[[nodiscard]] auto as_stack(std::vector<Permutation> Class::* member) {
   return [member](const Class& self) { return stack(self.*member); };
 }
 

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "graphmetry/population/absent_nodes.hpp"
 #include "graphmetry/population/equivariant_regression.hpp"
 #include "graphmetry/population/forecast.hpp"
@@ -41,9 +43,8 @@ void bind_generalized(nb::module_& module) {
 }
 
 std::vector<GraphArray> copies_of(const Graphs& graphs) {
-  std::vector<GraphArray> copies(graphs.views().size());
-  std::ranges::transform(graphs.views(), copies.begin(), graphmetry::copy_of);
-  return copies;
+  return graphs.views() | std::views::transform(graphmetry::copy_of) |
+         std::ranges::to<std::vector>();
 }
 
 void bind_presence(nb::module_& module) {

@@ -25,7 +25,6 @@ function(graphmetry_fetch name url sha256)
     file(RENAME "${archive}.part" "${archive}")
   endif()
   set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
-  set(CMAKE_POLICY_VERSION_MINIMUM 3.5)
   set(CMAKE_POSITION_INDEPENDENT_CODE ON)
   set(BUILD_SHARED_LIBS OFF)
   set(BUILD_TESTING OFF)
@@ -41,15 +40,15 @@ find_package(Threads REQUIRED)
 
 find_package(Eigen3 QUIET NO_MODULE)
 if(NOT Eigen3_FOUND OR Eigen3_VERSION VERSION_LESS 3.4)
-  graphmetry_fetch(eigen https://gitlab.com/libeigen/eigen/-/archive/3.4.0/eigen-3.4.0.tar.gz
-    8586084f71f9bde545ee7fa6d00288b264a2b7ac3607b974e54d13e7162c1c72
+  graphmetry_fetch(eigen https://gitlab.com/libeigen/eigen/-/archive/5.0.1/eigen-5.0.1.tar.gz
+    e9c326dc8c05cd1e044c71f30f1b2e34a6161a3b6ecf445d56b53ff1669e3dec
     EIGEN_BUILD_DOC=OFF EIGEN_BUILD_PKGCONFIG=OFF)
 endif()
 
 find_package(hwy 1.0.3 QUIET CONFIG)
 if(NOT hwy_FOUND)
-  graphmetry_fetch(highway https://github.com/google/highway/archive/refs/tags/1.2.0.tar.gz
-    7e0be78b8318e8bdbf6fa545d2ecb4c90f947df03f7aadc42c1967f019e63343
+  graphmetry_fetch(highway https://github.com/google/highway/archive/refs/tags/1.4.0.tar.gz
+    e72241ac9524bb653ae52ced768b508045d4438726a303f10181a38f764a453c
     HWY_ENABLE_CONTRIB=OFF HWY_ENABLE_EXAMPLES=OFF HWY_ENABLE_TESTS=OFF)
   if(NOT TARGET hwy::hwy)
     add_library(hwy::hwy ALIAS hwy)
@@ -58,16 +57,16 @@ endif()
 
 find_package(TBB 2021.6 QUIET CONFIG)
 if(NOT TBB_FOUND)
-  graphmetry_fetch(onetbb https://github.com/oneapi-src/oneTBB/archive/refs/tags/v2021.13.0.tar.gz
-    3ad5dd08954b39d113dc5b3f8a8dc6dc1fd5250032b7c491eb07aed5c94133e1
+  graphmetry_fetch(onetbb https://github.com/uxlfoundation/oneTBB/archive/refs/tags/v2023.1.0.tar.gz
+    191288b52e1e6b17198000b64d77d194bb65e791be46ebc606e9b091781e2070
     TBB_TEST=OFF TBB_STRICT=OFF TBBMALLOC_BUILD=OFF)
 endif()
 
 # Release 1.4.3 calls itself 1.4.2. Each minor version claims to be incompatible, so none is asked for.
 find_package(nanoflann QUIET CONFIG)
 if(NOT nanoflann_FOUND OR nanoflann_VERSION VERSION_LESS 1.4.2)
-  graphmetry_fetch(nanoflann https://github.com/jlblancoc/nanoflann/archive/refs/tags/v1.5.5.tar.gz
-    fd28045eabaf0e7f12236092f80905a1750e0e6b580bb40eadd64dc4f75d641d
+  graphmetry_fetch(nanoflann https://github.com/jlblancoc/nanoflann/archive/refs/tags/1.14.0.tar.gz
+    62f0979556713e7c70cce21ead27aad78317111cb95b02dad2b7a0b8bfdf9f5f
     NANOFLANN_BUILD_EXAMPLES=OFF NANOFLANN_BUILD_TESTS=OFF)
 endif()
 
@@ -84,8 +83,8 @@ if(GRAPHMETRY_BUILD_TESTS)
   find_package(GTest 1.12 QUIET CONFIG)
   if(NOT GTest_FOUND)
     graphmetry_fetch(googletest
-      https://github.com/google/googletest/archive/refs/tags/v1.14.0.tar.gz
-      8ad598c73ad796e0d8280b082cebd82a630d73e73cd3c70057938a6501bba5d7
+      https://github.com/google/googletest/archive/refs/tags/v1.18.0.tar.gz
+      6e3191c1455468b3fc35a417fb565c1c5071aee1b7e7f85e30cf48a98d37d8b5
       INSTALL_GTEST=OFF BUILD_GMOCK=OFF)
   endif()
 endif()
@@ -93,8 +92,8 @@ endif()
 if(GRAPHMETRY_BUILD_BENCHMARKS)
   find_package(benchmark QUIET CONFIG)
   if(NOT benchmark_FOUND)
-    graphmetry_fetch(benchmark https://github.com/google/benchmark/archive/refs/tags/v1.8.3.tar.gz
-      6bc180a57d23d4d9515519f92b0c83d61b05b5bab188961f36ac7b06b0d9e9ce
+    graphmetry_fetch(benchmark https://github.com/google/benchmark/archive/refs/tags/v1.9.5.tar.gz
+      9631341c82bac4a288bef951f8b26b41f69021794184ece969f8473977eaa340
       BENCHMARK_ENABLE_TESTING=OFF BENCHMARK_ENABLE_INSTALL=OFF)
   endif()
 endif()

@@ -15,7 +15,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 SOURCE_FOLDERS = ("src", "bindings", "tests", "benchmarks", "examples")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "graphmetry" / "tidy"
-VERSION = subprocess.check_output(["clang-tidy", "--version"])
+TIDY = "clang-tidy-22"
+VERSION = subprocess.check_output([TIDY, "--version"])
 
 
 def fingerprint(file: Path, entry: dict[str, str]) -> str:
@@ -33,7 +34,7 @@ def passes(file: Path, entry: dict[str, str]) -> bool:
     stamp = CACHE / fingerprint(file, entry)
     if stamp.exists():
         return True
-    command = ["clang-tidy", "--quiet", "-p", entry["directory"], "--extra-arg=-w", file]
+    command = [TIDY, "--quiet", "-p", entry["directory"], "--extra-arg=-w", file]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode == 0:
         stamp.touch()

@@ -86,8 +86,7 @@ void make_canonical(SparseMatrix& matrix, Monitor& monitor) {
       if (is_canonical_row(matrix, row)) continue;
       sorted.clear();
       matrix.for_row(row, [&](int column, double value) { sorted.emplace_back(column, value); });
-      std::sort(sorted.begin(), sorted.end(),
-                [](const auto& a, const auto& b) { return a.first < b.first; });
+      std::ranges::sort(sorted, [](const auto& a, const auto& b) { return a.first < b.first; });
       int place = matrix.starts[row];
       for (std::size_t e = 0; e < sorted.size();) {
         auto [column, value] = sorted[e];
@@ -148,8 +147,7 @@ SparseMatrix symmetrized(const SparseMatrix& matrix, const Combine& combine, Mon
 }
 
 SparseMatrix mirrored(const SparseMatrix& matrix, Monitor& monitor) {
-  return symmetrized(
-      matrix, [](int, int, double a, double b) { return a + b; }, monitor);
+  return symmetrized(matrix, [](int, int, double a, double b) { return a + b; }, monitor);
 }
 
 }  // namespace graphmetry

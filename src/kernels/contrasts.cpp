@@ -1,7 +1,6 @@
 #include "kernels/contrasts.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "graphmetry/core/memory.hpp"
 #include "kernels/highway_config.hpp"
@@ -143,7 +142,7 @@ void scan_dense(const Strips& strips, const DenseContrasts& scan, std::span<Cont
 void scan_groups(const Strips& strips, const GroupContrasts& contrasts,
                  std::span<ContrastSums> sums) {
   const Floats d;
-  const Index members = std::accumulate(contrasts.sizes.begin(), contrasts.sizes.end(), Index{0});
+  const Index members = std::ranges::fold_left(contrasts.sizes, Index{0}, std::plus());
   Buffer<float> earlier(contrasts.sizes.size() * kSums * kLanes);
   // A vector of sums and one of maxima for each rearrangement, so that a strip stays in cache.
   Buffer<float> kept(sums.size() * 2 * kLanes, 0.0F);

@@ -138,7 +138,7 @@ class OrderSearch {
       ahead_ = false;
       best_trace_ = trace_;
       best_path_ = path_;
-      best_order_.assign(order.begin(), order.end());
+      best_order_.assign_range(order);
       return depth();
     }
     // The same graph again, so the rest of this branch mirrors one that has been searched.
@@ -195,7 +195,7 @@ std::optional<Permutation> order_by_heaviest_edges(const GraphView& graph) {
     double heaviest_out = 0;
     double second_out = 0;
     double heaviest_in = 0;
-    auto operator<=>(const Key&) const = default;  // NOLINT(modernize-use-nullptr)
+    auto operator<=>(const Key&) const = default;
   };
   const GraphShape shape = graph.shape;
   std::vector<Key> keys(shape.nodes);
@@ -251,7 +251,7 @@ Permutation canonical_order(const GraphView& graph, Monitor& monitor) {
   });
   Permutation order;
   for (const Component& component : components) {
-    order.insert(order.end(), component.order.begin(), component.order.end());
+    order.append_range(component.order);
   }
   return order;
 }

@@ -20,7 +20,7 @@ class Ranks {
     std::copy_if(values, values + count, std::back_inserter(sorted_),
                  [](double value) { return value != 0; });
     long_sort(sorted_, monitor);
-    sorted_.erase(std::unique(sorted_.begin(), sorted_.end()), sorted_.end());
+    sorted_.erase(std::ranges::unique(sorted_).begin(), sorted_.end());
   }
 
   [[nodiscard]] std::uint64_t hash(const double* values, int count) const {

@@ -32,7 +32,7 @@ double temperature_unit(const Problem& problem, Monitor& monitor) {
 /// Between hubs, plain scores are so large that all claim the largest one, and Sinkhorn's scaling
 /// cannot part them in time. Damped like this, they are cosines.
 std::vector<float> hub_damping(const Problem& problem,
-                               kernels::SparseSquare Problem::SparseView::*side) {
+                               kernels::SparseSquare Problem::SparseView::* side) {
   std::vector<float> factors(problem.size());
   for (int f = 0; f < std::ssize(problem.views()); ++f) {
     const Problem::SparseView& view = problem.sparse_view(f);

@@ -55,8 +55,8 @@ GraphArray permuted(const GraphView& graph, std::span<const int> p) {
 
 GraphArray copy_of(const GraphView& graph) {
   GraphArray copy = permuted(graph, identity_permutation(graph.shape.nodes));
-  copy.roles.assign(graph.roles.begin(), graph.roles.end());
-  copy.node_names.assign(graph.node_names.begin(), graph.node_names.end());
+  copy.roles.assign_range(graph.roles);
+  copy.node_names.assign_range(graph.node_names);
   return copy;
 }
 

@@ -23,7 +23,7 @@ class Incumbent {
     if (std::ranges::equal(p, best_.permutation)) return false;
     const double value = score(p);
     if (!clearly_below(value, best_.squared_distance)) return false;
-    best_.permutation.assign(p.begin(), p.end());
+    best_.permutation.assign_range(p);
     best_.squared_distance = value;
     return true;
   }

@@ -13,7 +13,7 @@ template <class Less = std::less<>>
 void long_sort(std::vector<double>& values, Monitor& monitor, Less less = {}) {
   constexpr Index kComparisonsPerPoll = 1 << 20;
   Index comparisons = 0;
-  std::sort(values.begin(), values.end(), [&](double a, double b) {
+  std::ranges::sort(values, [&](double a, double b) {
     if (++comparisons % kComparisonsPerPoll == 0) monitor.poll();
     return less(a, b);
   });

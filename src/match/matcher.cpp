@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "graphmetry/core/error.hpp"
 #include "match/incumbent.hpp"
@@ -43,7 +44,7 @@ constexpr std::array kMatchers = {
 
 const Entry& entry_of(MatcherKind kind) {
   const auto* const entry = std::ranges::find(kMatchers, kind, &Entry::kind);
-  require(entry != kMatchers.end(), "there is no matcher number ", static_cast<int>(kind));
+  require(entry != kMatchers.end(), "there is no matcher number ", std::to_underlying(kind));
   return *entry;
 }
 

@@ -105,7 +105,7 @@ bool has_negative_value(const GraphView& graph) {
 Slots slots_within(const Slots& shared, const GraphView& a, const GraphView& b) {
   if (shared.roles.empty()) return {std::min(shared.size, a.shape.nodes + b.shape.nodes), {}, {}};
   std::vector<int> both(a.roles.begin(), a.roles.end());
-  both.insert(both.end(), b.roles.begin(), b.roles.end());
+  both.append_range(b.roles);
   std::ranges::sort(both);
   Slots slots;
   std::ranges::set_intersection(both, shared.roles, std::back_inserter(slots.roles));
@@ -155,7 +155,7 @@ Matrix pairwise_distances(std::span<const GraphView> rows, std::span<const Graph
                           const MatchOptions& options, const Progress& progress) {
   check_sets(rows, "row graph", columns, "column graph");
   Pairs pairs{{rows.begin(), rows.end()}, std::ssize(rows), std::ssize(rows)};
-  pairs.graphs.insert(pairs.graphs.end(), columns.begin(), columns.end());
+  pairs.graphs.append_range(columns);
   return distances(pairs, options, progress);
 }
 

@@ -18,7 +18,7 @@ Partition::Partition(const ColouredGraph& graph)
 void Partition::reset(std::span<const int> nodes) {
   clear_waiting();
   splits_.clear();
-  order_.assign(nodes.begin(), nodes.end());
+  order_.assign_range(nodes);
   length_[0] = static_cast<int>(nodes.size());
   for (int i = 0; i < length_[0]; ++i) {
     position_[nodes[i]] = i;
@@ -37,7 +37,7 @@ void Partition::individualise(int node) {
 std::uint64_t Partition::refine_step() {
   const int start = splitters_[next_splitter_++];
   waiting_[start] = 0;
-  splitter_nodes_.assign(cell(start).begin(), cell(start).end());  // Touching reorders cells.
+  splitter_nodes_.assign_range(cell(start));  // Touching reorders cells.
   for (const int node : splitter_nodes_) {
     for (const auto& arc : graph_.arcs(node)) touch(arc.to, arc.colour);
     steps_ += 1 + std::ssize(graph_.arcs(node));

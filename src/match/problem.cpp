@@ -116,7 +116,7 @@ void Problem::choose_views(const MatchTask& task) {
   }
 }
 
-void Problem::fill_side(const GraphView& graph, LayerRange Layer::*range, Square View::*side,
+void Problem::fill_side(const GraphView& graph, LayerRange Layer::* range, Square View::* side,
                         double scale) {
   for (int l = 0; l < std::ssize(layers_); ++l) {
     const Layer& layer = layers_[l];
@@ -188,7 +188,7 @@ void Problem::fill_linear(std::span<const int> roles, double scale) {
 
 void Problem::group_roles(std::span<const int> roles) {
   by_role_.resize(size_);
-  std::iota(by_role_.begin(), by_role_.end(), 0);
+  std::ranges::iota(by_role_, 0);
   role_start_.assign(size_, 0);
   role_count_.assign(size_, size_);
   if (!roles.empty()) {

@@ -67,8 +67,8 @@ class Problem {
 
   [[nodiscard]] static LayerRange measure(const GraphView& graph, int layer);
   void choose_views(const MatchTask& task);
-  void fill_side(const GraphView& graph, LayerRange Layer::*range,
-                 kernels::Square kernels::View::*side, double scale);
+  void fill_side(const GraphView& graph, LayerRange Layer::* range,
+                 kernels::Square kernels::View::* side, double scale);
   [[nodiscard]] double gather_node_terms(const MatchTask& task, double node_weight);
   void fill_linear(std::span<const int> roles, double scale);
   void group_roles(std::span<const int> roles);

@@ -35,7 +35,7 @@ bool SwarmSearch::load(const MatchTask& task, double node_weight, double squared
   wanted_.shape = shape;
   wanted_.undirected = !find_asymmetry(task.graph) && !find_asymmetry(task.target);
   wanted_.loops = has_loops(task.graph) && has_loops(task.target);
-  wanted_.roles.assign(task.roles.begin(), task.roles.end());
+  wanted_.roles.assign_range(task.roles);
   if (wanted_ != structure_) {
     structure_ = wanted_;
     arrange();

@@ -106,7 +106,7 @@ class MaskedModel final : public SampleModel {
   double refit(const AlignedSample& sample) override {
     const Matrix data = marked_.gather(sample);
     const Matrix present = marks(data, slot_rows_);
-    values_.refit(data(value_rows_, Eigen::all), marks(data, seen_rows_));
+    values_.refit(data(value_rows_, Eigen::indexing::all), marks(data, seen_rows_));
     slots_->refit(present);
     double brier = 0;
     for (Index g = 0; g < sample.size(); ++g)
@@ -135,7 +135,7 @@ class MaskedModel final : public SampleModel {
     Matrix odds =
         ((together * weights).array() / ((1 - together.array()).matrix() * weights).array()).log();
     if (given.cols() == 1) {
-      given = (data(value_rows_, Eigen::all) * weights).cwiseQuotient(shares);
+      given = (data(value_rows_, Eigen::indexing::all) * weights).cwiseQuotient(shares);
     } else {
       odds = chances_of(together).coefficients();
     }
@@ -148,7 +148,7 @@ class MaskedModel final : public SampleModel {
 
  private:
   static Matrix marks(const Matrix& data, const std::vector<Index>& rows) {
-    return (data(rows, Eigen::all).array() != 0).cast<double>();
+    return (data(rows, Eigen::indexing::all).array() != 0).cast<double>();
   }
 
   [[nodiscard]] EntryRegression chances_of(const Matrix& present) const {

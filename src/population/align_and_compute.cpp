@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 #include "graphmetry/core/error.hpp"
 #include "match/checks.hpp"
@@ -35,7 +34,7 @@ std::vector<double> normalised_weights(const AnyPopulation& graphs, std::span<co
            graph_label(g, graphs.local() != nullptr ? graphs.local()->names()[g] : ""), " is ",
            weights[g], "; weights must be finite and not negative");
   }
-  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  const double total = std::ranges::fold_left(weights, 0.0, std::plus());
   require(total > 0 && std::isfinite(total), "sample_weight sums to ", total,
           "; the sum must be positive and finite");
   for (double& weight : weights) weight /= total;
@@ -149,7 +148,7 @@ void AlignAndCompute::describe(const Model& model, FitSummary& summary) {
 void AlignAndCompute::seat(const std::vector<Permutation>& seatings) {
   require(sample_->is_local(), "shards cannot take over an alignment");
   std::vector<int> all;
-  for (const Permutation& seating : seatings) all.insert(all.end(), seating.begin(), seating.end());
+  for (const Permutation& seating : seatings) all.append_range(seating);
   require(std::ssize(all) == graphs_.size() * shape().nodes, "the seatings do not fit the slots");
   sample_->restore(LocalSample::snapshot_of(std::move(all)), {});
 }
@@ -227,8 +226,7 @@ std::optional<Index> AlignAndCompute::centre_of_start(Index start, Random random
 std::optional<Index> AlignAndCompute::next_centre(Index start, std::span<const Index> last_order,
                                                   Random random) const {
   if (start != 1 && start != 2) return centre_of_start(start, random);
-  return *std::find_if(last_order.rbegin(), last_order.rend(),
-                       [&](Index g) { return weights()[g] > 0; });
+  return std::ranges::find_last_if(last_order, [&](Index g) { return weights()[g] > 0; }).front();
 }
 
 void AlignAndCompute::search_afresh(DirectModel& model, Random random, BestAlignment& best) {
@@ -291,7 +289,7 @@ void AlignAndCompute::search_on(DirectModel& model, Random random, BestAlignment
 /// Takes the graphs in a few at a time, aligning each to what those before it predict.
 void AlignAndCompute::grow(const std::function<Model&(std::span<const double>)>& refit,
                            std::vector<Index> order, Random random, bool thorough) {
-  std::stable_partition(order.begin(), order.end(), [&](Index g) { return weights()[g] > 0; });
+  std::ranges::stable_partition(order, [&](Index g) { return weights()[g] > 0; });
   std::vector<double> taken(order.size());
   taken[order[0]] = 1;
   Model* partial = &refit(taken);

@@ -39,9 +39,9 @@ class CrossFitted final : public SampleModel {
       std::vector<Index> wanted;
       for (Index g = 0; g < sample.size(); ++g)
         (order_[g] % folds_ == fold ? wanted : training).push_back(g);
-      predictions_(wanted, Eigen::all) =
-          checked(learner_(training, responses(training, Eigen::all), wanted), std::ssize(wanted),
-                  entries_.size());
+      predictions_(wanted, Eigen::indexing::all) =
+          checked(learner_(training, responses(training, Eigen::indexing::all), wanted),
+                  std::ssize(wanted), entries_.size());
     }
     return ((responses - predictions_).cwiseAbs2() * entries_.weights()).mean();
   }

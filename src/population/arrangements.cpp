@@ -9,7 +9,7 @@ Arrangements::Arrangements(const Matrix& design, const std::vector<std::vector<I
     : random_(random) {
   for (const std::vector<Index>& graphs : blocks) {
     Block& block = blocks_.emplace_back();
-    block.graphs.assign(graphs.begin(), graphs.end());
+    block.graphs.assign_range(graphs);
     // The multinomial coefficient, one graph at a time. It never falls.
     for (Index seen = 1; seen <= std::ssize(graphs) && all_; ++seen) {
       const int graph = block.graphs[seen - 1];

@@ -91,9 +91,9 @@ Covariates with_curves(const Covariates& nuisance) {
   std::vector<std::vector<double>> sorted(given);
   Index numeric = 0;
   for (Index j = 0; j < given; ++j) {
-    sorted[j].assign(centred.col(j).begin(), centred.col(j).end());
+    sorted[j].assign_range(centred.col(j));
     std::ranges::sort(sorted[j]);
-    sorted[j].erase(std::unique(sorted[j].begin(), sorted[j].end()), sorted[j].end());
+    sorted[j].erase(std::ranges::unique(sorted[j]).begin(), sorted[j].end());
     numeric += sorted[j].size() > 2 ? 1 : 0;
   }
   for (Index j = 0; j < given; ++j) {

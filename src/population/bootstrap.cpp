@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <numeric>
 
 #include "core/blocks.hpp"
 #include "core/numbers.hpp"
@@ -84,7 +83,7 @@ class Resampler {
       const double factor = random.exponential();
       for (const Index g : block) weights[g] *= factor;
     }
-    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+    const double total = std::ranges::fold_left(weights, 0.0, std::plus());
     for (double& weight : weights) weight /= total;
     return weights;
   }
@@ -112,7 +111,7 @@ class Resampler {
     Matrix variances(count_, terms_);
     parallel_for(count_, monitor(), [&](Index resample) {
       const Matrix change = smoother(draw_weights(resample)) - usual;
-      changes(Eigen::all, Eigen::seqN(resample, terms_, count_)) = change;
+      changes(Eigen::indexing::all, Eigen::seqN(resample, terms_, count_)) = change;
       for (Index t = 0; t < terms_; ++t)
         variances(resample, t) = variances_by_block(change.col(t)).sum();
     });
@@ -165,7 +164,8 @@ class Resampler {
       for (Index t = 0; t < terms_; ++t) {
         permute_into(GraphView::of_flat(loop.shape(), found.row(t).data()), p, laid.row(t).data());
       }
-      all(Eigen::all, Eigen::seqN(resample, terms_, count_)) = entries_.to_columns(laid - estimate);
+      all(Eigen::indexing::all, Eigen::seqN(resample, terms_, count_)) =
+          entries_.to_columns(laid - estimate);
       monitor().advance();
     });
     all_converged = all_converged && !cut_short;
@@ -226,9 +226,9 @@ class Resampler {
       below += offset < -1.4 * spread ? 1 : 0;
     }
     if (below >= rank && far - below >= rank) values = values.first(far);
-    std::partial_sort(values.begin(), values.begin() + rank, values.end());
+    std::ranges::partial_sort(values, values.begin() + rank);
     const double low = values[rank - 1];
-    std::partial_sort(values.begin(), values.begin() + rank, values.end(), std::greater());
+    std::ranges::partial_sort(values, values.begin() + rank, std::greater());
     return {low, values[rank - 1]};
   }
 

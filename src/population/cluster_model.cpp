@@ -133,7 +133,7 @@ Matrix ClusterModel::rivals(Index graph, Random& random) const {
     random.shuffle(others);
     others.resize(kAlwaysTried + (others.size() - kAlwaysTried) / 4);
   }
-  return terms_(others, Eigen::all);
+  return terms_(others, Eigen::indexing::all);
 }
 
 double ClusterModel::start(AlignedSample& sample, const Start& start) {
@@ -294,7 +294,7 @@ void ClusterModel::keep_clusters(std::span<const int> order) {
   Permutation number(sum_rows());
   for (int c = 0; c < std::ssize(order); ++c) number[order[c]] = c;
   chosen_ = members_ = compose(number, members_);
-  terms_ = terms_(order, Eigen::all).eval();
+  terms_ = terms_(order, Eigen::indexing::all).eval();
   masses_ = masses_(order).eval();
 }
 
@@ -323,7 +323,7 @@ void ClusterModel::finish(AlignedSample& sample) {
     std::vector<int> labels = members_;
     Permutation order = number_by_first_member(labels);
     for (int cluster = 0; cluster < clusters_; ++cluster) {
-      if (std::ranges::find(order, cluster) == order.end()) order.push_back(cluster);
+      if (!std::ranges::contains(order, cluster)) order.push_back(cluster);
     }
     keep_clusters(order);
   }

@@ -38,7 +38,7 @@ UsableSeries standardize(const ConstMatrixRef& rows) {
       own.columns.push_back(c);
   }
   own.complete = (count(own.columns) == static_cast<double>(rows.rows())).all();
-  own.values = rows(Eigen::all, own.columns);
+  own.values = rows(Eigen::indexing::all, own.columns);
   const auto each_row = [&](const auto& change) {
     for (Index t = 0; t < rows.rows(); ++t) change(own.values.row(t).array());
   };
@@ -67,7 +67,7 @@ double correlate_pair(const Matrix& pair) {
   for (Index t = 0; t < pair.rows(); ++t) {
     if (!pair.row(t).hasNaN()) common.push_back(t);
   }
-  const UsableSeries both = standardize(pair(common, Eigen::all));
+  const UsableSeries both = standardize(pair(common, Eigen::indexing::all));
   return both.columns.size() == 2 ? both.values.col(0).dot(both.values.col(1)) : kNaN;
 }
 
@@ -91,7 +91,7 @@ void restrict_to_common_rows(const Matrix& given, const Matrix& values, MatrixRe
         (products(i, j) - sums(i, j) * sums(j, i) / counts(i, j)) / (spread(i, j) * spread(j, i));
     // An outlier in a row that the other series lacks leaves too few digits for these sums.
     if (std::isnan(products(i, j)))
-      products(i, j) = correlate_pair(given(Eigen::all, std::array{i, j}));
+      products(i, j) = correlate_pair(given(Eigen::indexing::all, std::array{i, j}));
   });
 }
 
@@ -102,7 +102,7 @@ CorrelationNetwork correlate(const ConstMatrixRef& rows, Index last_row) {
   auto weights = Matrix::Map(graph.values.data(), nodes, nodes);
   if (nodes > 1) add_upper_gram(own.values, weights);
   if (nodes > 1 && !own.complete) {
-    restrict_to_common_rows(rows(Eigen::all, own.columns), own.values, weights);
+    restrict_to_common_rows(rows(Eigen::indexing::all, own.columns), own.values, weights);
   }
   weights.diagonal().setZero();
   for_each_node_pair(nodes, [&](int i, int j) {

@@ -117,7 +117,7 @@ class HeldOutSmoother {
     weighted_basis_(training, own) = fitted.basis / training.size();
     basis_(held_out, own) =
         (rows * fitted.to_coef.bottomRows(terms_ - 1)).rowwise() + fitted.to_coef.row(0);
-    held_out_.insert(held_out_.end(), held_out.begin(), held_out.end());
+    held_out_.append_range(held_out);
   }
 
   void measure(AlignedSample& sample, std::vector<double>& distances) const {

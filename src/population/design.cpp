@@ -3,7 +3,6 @@
 #include <Eigen/QR>
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "graphmetry/core/error.hpp"
 
@@ -124,9 +123,8 @@ Design regression_design(const Covariates& covariates, std::span<const double> w
 }
 
 double ridge_for_mean_loss(double ridge, std::span<const double> sample_weight, Index graphs) {
-  return ridge / (sample_weight.empty()
-                      ? static_cast<double>(graphs)
-                      : std::accumulate(sample_weight.begin(), sample_weight.end(), 0.0));
+  return ridge / (sample_weight.empty() ? static_cast<double>(graphs)
+                                        : std::ranges::fold_left(sample_weight, 0.0, std::plus()));
 }
 
 bool RowSpace::add(Eigen::RowVectorXd row) {

@@ -178,7 +178,7 @@ void EntryRegression::weigh(std::span<const double> weights) {
   }
   graphs_ = static_cast<double>(active_.size());
   most_graphs_ = std::max(most_graphs_, graphs_);
-  active_design_ = design_(active_, Eigen::all);
+  active_design_ = design_(active_, Eigen::indexing::all);
   weights_ = graphs_ * Eigen::ArrayXd::Map(weights.data(), design_.rows())(active_);
   data_.resize(0, 0);
 }
@@ -208,7 +208,7 @@ void EntryRegression::refit(const ConstMatrixRef& data, const ConstMatrixRef& se
 
 void EntryRegression::tune() {
   std::vector<Index> all(terms_.rows());
-  std::iota(all.begin(), all.end(), 0);
+  std::ranges::iota(all, 0);
   for (int round = 0; tunes_ && design_.cols() > 1 && round < kTuningRounds; ++round) {
     const Eigen::RowVectorXd sums = statistics_.colwise().sum();
     const double spread = sums[kFreedom] > 0 ? sums[kPearson] / sums[kFreedom] : 1;

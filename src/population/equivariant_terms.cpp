@@ -142,7 +142,7 @@ std::vector<GraphArray> predict(const EquivariantMap& map, const Population& inp
     GraphArray& output = outputs[g] =
         GraphArray({shape.nodes, layers, static_cast<int>(map.node_coef.cols()) - layers});
     terms.write_prediction(map, output.shape, output.values.data());
-    output.node_names.assign(inputs[g].node_names.begin(), inputs[g].node_names.end());
+    output.node_names.assign_range(inputs[g].node_names);
   });
   return outputs;
 }

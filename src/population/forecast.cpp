@@ -243,7 +243,7 @@ RollingForecast rolling_forecast(const Population& series, const RollingOptions&
   for_each_newcomer(
       std::ssize(result.times), options.match, monitor, [&](Index i, Newcomer& graph) {
         std::vector<Index> past(result.times[i] + 1 - rolling.horizon);
-        std::iota(past.begin(), past.end(), 0);
+        std::ranges::iota(past, 0);
         GraphArray mean;
         const Autoregression model =
             fit_series(series.subset(past), options, mean, monitor.for_inner_call());

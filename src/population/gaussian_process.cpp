@@ -145,11 +145,11 @@ GaussianProcessResult gaussian_process_regression(const Covariates& covariates,
   BasisModel model(factor.features, places, noise, loop.sample(), loop.weights());
   static_cast<FitSummary&>(result) = loop.polish(model);
   complete(result, loop, model.coefficients());
-  result.basis = {
-      scales.head(places.cols()).exp() * standard.scales.array(),
-      covariates.values(factor.landmarks, Eigen::all),
-      Matrix(factor.features(factor.landmarks, Eigen::all)).triangularView<Eigen::Lower>(), noise,
-      model.design().to_coef * std::sqrt(noise / count)};
+  result.basis = {scales.head(places.cols()).exp() * standard.scales.array(),
+                  covariates.values(factor.landmarks, Eigen::indexing::all),
+                  Matrix(factor.features(factor.landmarks, Eigen::indexing::all))
+                      .triangularView<Eigen::Lower>(),
+                  noise, model.design().to_coef * std::sqrt(noise / count)};
   result.signal_variance = loop.to_graph(penalised_squares(loop.sample(), model, noise / count) *
                                          (count / (count - 1) / noise));
   return result;

@@ -39,7 +39,7 @@ Matrix predict(const GraphView& intercept, std::span<const GraphView> coef,
   const auto fill = [&](Index g) {
     // A piece of the row stays in the first cache for all terms.
     constexpr Index kPiece = 1024;
-    const auto sum = [&](const double* GraphView::*part, Index size, double* out) {
+    const auto sum = [&](const double* GraphView::* part, Index size, double* out) {
       for (Index first = 0; first < size; first += kPiece) {
         auto piece = Eigen::RowVectorXd::Map(out + first, std::min(kPiece, size - first));
         piece = Row(intercept.*part + first, piece.size());

@@ -72,7 +72,7 @@ std::vector<Index> outwards_by(Matrix offsets, std::optional<Index> centre) {
   // In single precision, so that ties do not depend on the covariates' units.
   const Eigen::VectorXf distances = (offsets.rowwise().norm().array() + 1).cast<float>();
   std::vector<Index> order(distances.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, {}, [&](Index graph) { return distances[graph]; });
   return order;
 }

@@ -42,7 +42,7 @@ LocalSample::LocalSample(std::span<const GraphView> graphs, std::vector<double> 
     return;
   }
   std::vector<GraphView> all{frame};
-  all.insert(all.end(), graphs.begin(), graphs.end());
+  all.append_range(graphs);
   const std::vector<Permutation> seatings = seat_by_label(all, 0).seatings;
   begin(std::span(seatings).subspan(1));
 }
@@ -105,7 +105,7 @@ std::vector<Permutation> LocalSample::permutations(std::span<const int> order, I
 }
 
 double LocalSample::total_gain() const {
-  return std::accumulate(state_.gains.begin(), state_.gains.end(), 0.0);
+  return std::ranges::fold_left(state_.gains, 0.0, std::plus());
 }
 
 /// Blocks fix the order of the sums, so their size must not depend on the number of threads. Small

@@ -27,7 +27,7 @@ void split(const Matrix& covariates, std::span<Index> graphs,
     blocks.emplace_back(graphs.begin(), graphs.end());
     return;
   }
-  const Matrix own = covariates(graphs, Eigen::all);
+  const Matrix own = covariates(graphs, Eigen::indexing::all);
   Index widest = 0;
   (own.rowwise() - own.colwise().mean()).colwise().squaredNorm().cast<float>().maxCoeff(&widest);
   std::ranges::stable_sort(graphs, {}, [&](Index g) { return covariates(g, widest); });
@@ -84,7 +84,7 @@ MarginalLikelihood::MarginalLikelihood(const Matrix& covariates, const AlignedSa
   const SerialBlas serial;
   parallel_for(std::ssize(blocks_), monitor_, [&](Index b) {
     const Vector weights = Vector::Map(sample.weights().data(), sample.size())(members[b]);
-    blocks_[b] = {covariates(members[b], Eigen::all),
+    blocks_[b] = {covariates(members[b], Eigen::indexing::all),
                   gram_root(sample, members[b], size > 0 ? size : 1),
                   (informative * weights).cwiseInverse()};
   });

@@ -27,7 +27,7 @@ void Newcomer::seat(std::span<const GraphView> model, const GraphView& graph) {
   if (is_labelled() && are_in_place(std::array{model[0], graph}, 0)) {
     shape_ = graph.shape;
     seating_.resize(shape_.nodes);
-    std::iota(seating_.begin(), seating_.end(), 0);
+    std::ranges::iota(seating_, 0);
     aligned_ = as_row(graph_, seating_, aligned_copy_);
   } else {
     seat_in_slots(model[0]);

@@ -128,7 +128,7 @@ class Batch {
 
 double exact_share(const Matrix& residuals, const Vector& weights, const Contrasts& contrasts,
                    std::span<const int> rows) {
-  const Matrix dealt = contrasts.rows(Eigen::all, rows);
+  const Matrix dealt = contrasts.rows(Eigen::indexing::all, rows);
   Matrix products(residuals.rows(), dealt.rows());
   multiply_by_transposed(residuals, dealt, products);
   const Eigen::RowVectorXd sums = weights.transpose() * products.cwiseAbs2();

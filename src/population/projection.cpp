@@ -127,7 +127,7 @@ Projection project(std::span<const GraphView> terms, std::span<const double> exp
 Projection project(const GeodesicPcaResult& model, const Population& graphs,
                    const GeodesicPcaOptions& options, const Progress& progress) {
   std::vector<GraphView> terms = {model.mean};
-  terms.insert(terms.end(), model.components.begin(), model.components.end());
+  terms.append_range(model.components);
   return project(terms, model.explained_variance, graphs, options, progress);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "population/labels.hpp"
 
@@ -15,16 +16,16 @@ double tabulate(int node, std::vector<std::pair<int, int>>& seats,
   const auto total = static_cast<double>(seats.size());
   std::map<int, double> overall;
   double change = 0;
-  for (auto seat = seats.begin(); seat != seats.end();) {
-    const auto end = std::lower_bound(seat, seats.end(), std::pair(seat->first + 1, 0));
-    const auto size = static_cast<double>(end - seat);
+  const auto same_group = [](const auto& a, const auto& b) { return a.first == b.first; };
+  for (const auto in_group : seats | std::views::chunk_by(same_group)) {
+    const auto size = static_cast<double>(in_group.size());
     const Index first_row = std::ssize(rows);
-    while (seat != end) {
-      const auto count = static_cast<int>(std::upper_bound(seat, end, *seat) - seat);
-      rows.push_back({node, seat->first, seat->second, count, count / size});
+    for (const auto in_slot : in_group | std::views::chunk_by(std::equal_to())) {
+      const auto [group, slot] = in_slot.front();
+      const auto count = static_cast<int>(in_slot.size());
+      rows.push_back({node, group, slot, count, count / size});
       change += count / total * count / size;
-      overall[seat->second] += count / total;
-      seat += count;
+      overall[slot] += count / total;
     }
     std::ranges::stable_sort(rows.begin() + first_row, rows.end(), std::greater(),
                              &RoleTable::Row::count);

@@ -35,7 +35,7 @@ class ShardedSample final : public AlignedSample {
                 {plan != nullptr ? plan_numbers(*plan, outlier_threshold_) : Matrix(),
                  some ? column_of(plan->only.subspan(run.first, run.count)) : Matrix()},
                 Step::pass, sums != nullptr, stride);
-      request.insert(request.end(), part.begin(), part.end());
+      request.append_range(part);
       return request;
     });
     Eigen::RowVector2d totals = Eigen::RowVector2d::Zero();
@@ -57,9 +57,8 @@ class ShardedSample final : public AlignedSample {
   }
 
   void reseat(std::span<const Index> graphs, std::span<const int> p) override {
-    change([&](const Run& run) {
-      return begin(run, {own(run, graphs), column_of(p)}, Step::reseat);
-    });
+    change(
+        [&](const Run& run) { return begin(run, {own(run, graphs), column_of(p)}, Step::reseat); });
   }
 
   void seat_as_given() override {

@@ -160,7 +160,7 @@ std::vector<Index> SubspaceModel::outwards_from(std::optional<Index> centre) con
   const Eigen::VectorXf offsets =
       (1 + gaps.array() / std::max(gaps.maxCoeff(), 1e-300)).cast<float>();
   std::vector<Index> order(offsets.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, {}, [&](Index graph) { return offsets[graph]; });
   return order;
 }

@@ -25,7 +25,7 @@ constexpr Index kValuesToChooseBy = 50'000;
 /// Evenly spread signals, at a size of about 1.
 Matrix sample_of(const ConstMatrixRef& signals, double unit) {
   const Index count = std::clamp<Index>(kValuesToChooseBy / signals.rows(), 1, signals.cols());
-  return signals(Eigen::all, Eigen::seqN(0, count, signals.cols() / count)) / unit;
+  return signals(Eigen::indexing::all, Eigen::seqN(0, count, signals.cols() / count)) / unit;
 }
 
 Solution smooth(const Graph& graph, const ConstMatrixRef& signals, double strength,

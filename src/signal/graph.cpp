@@ -58,8 +58,7 @@ double weight_at(const SparseMatrix& weights, int row, int column) {
 void check_size(Index nodes) { require(nodes > 0, "a graph needs at least one node"); }
 
 void check_layout(const SparseMatrix& weights) {
-  require(weights.starts.front() == 0 &&
-              std::is_sorted(weights.starts.begin(), weights.starts.end()) &&
+  require(weights.starts.front() == 0 && std::ranges::is_sorted(weights.starts) &&
               std::ssize(weights.columns) == weights.entries() &&
               std::ssize(weights.values) == weights.entries(),
           "the sparse matrix is malformed: its row starts do not fit its entries");

@@ -91,8 +91,7 @@ double bound_eigenvalues(const Graph& graph, Monitor& monitor) {
   const int n = graph.n_nodes();
   const Index block = rows_per_block(n, weights.entries());
   Vector diagonal(n);
-  parallel_rows(
-      n, monitor, [&](int row) { diagonal[row] = diagonal_of(weights, row); }, block);
+  parallel_rows(n, monitor, [&](int row) { diagonal[row] = diagonal_of(weights, row); }, block);
   const double largest = diagonal.maxCoeff();
   if (largest == 0) return 0;
   if (graph.options().laplacian == Laplacian::normalized) return 2;

@@ -34,6 +34,9 @@ struct Neighbor {
 // NOLINTBEGIN(readability-identifier-naming)
 class Collector {
  public:
+  using DistanceType = double;
+  using IndexType = Index;
+
   Collector(const Permutation& order, int k, double limit) : order_(&order), k_(k), limit_(limit) {}
 
   void start(Index self) {
@@ -61,16 +64,11 @@ class Collector {
     return bound_ > 0;
   }
 
-  [[nodiscard]] double worstDist() const {
-    ++visits_;
-    return bound_;
-  }
+  [[nodiscard]] double worstDist() const { return bound_; }
   [[nodiscard]] static bool full() { return true; }
   static void sort() {}
 
   [[nodiscard]] const std::vector<Neighbor>& found() const { return found_; }
-  /// About twice the leaves that all searches have looked at.
-  [[nodiscard]] Index visits() const { return visits_; }
 
  private:
   const Permutation* order_;
@@ -79,7 +77,6 @@ class Collector {
   Index self_ = 0;
   double bound_ = 0;
   std::vector<Neighbor> found_;
-  mutable Index visits_ = 0;
 };
 // NOLINTEND(readability-identifier-naming)
 
@@ -100,7 +97,7 @@ Permutation spatial_order(const Matrix& points, Monitor& monitor) {
     }
     keys[point] = key << 32U | static_cast<std::uint64_t>(point);
   });
-  std::sort(keys.begin(), keys.end());
+  std::ranges::sort(keys);
   Permutation order(keys.size());
   std::transform(keys.begin(), keys.end(), order.begin(),
                  [](std::uint64_t key) { return static_cast<int>(key & 0xffffffffU); });
@@ -113,7 +110,7 @@ class Search {
       : monitor_(monitor),
         max_edges_(max_edges),
         order_(spatial_order(points, monitor)),
-        points_(points(order_, Eigen::all)),
+        points_(points(order_, Eigen::indexing::all)),
         fresh_(order_, k, limit),
         lengths_(points.rows()),
         blocks_(count_blocks(points.rows(), kQueryBlock)) {}
@@ -148,13 +145,22 @@ class Search {
   }
 
  private:
+  struct Metric : nanoflann::L2_Simple_Adaptor<double, Search> {
+    using L2_Simple_Adaptor::L2_Simple_Adaptor;
+
+    // NOLINTNEXTLINE(readability-identifier-naming,bugprone-derived-method-shadowing-base-method)
+    double evalMetric(const double* query, std::uint32_t row, std::size_t dimensions) const {
+      if (data_source.trial_distances_) ++*data_source.trial_distances_;
+      return L2_Simple_Adaptor::evalMetric(query, row, dimensions);
+    }
+  };
+
   /// Does nothing if a few trial searches look at so many points that products are cheaper.
   template <int kDimensions>
   bool by_tree() {
     constexpr Index kTrials = 32;
     // A distance within a product is about this many times cheaper than one within the tree.
-    constexpr Index kProductGain = 24;
-    using Metric = nanoflann::L2_Simple_Adaptor<double, Search>;
+    constexpr Index kProductGain = 18;
     const nanoflann::KDTreeSingleIndexAdaptor<Metric, Search, kDimensions> tree(
         static_cast<int>(points_.cols()), *this, {kLeafSize});
     const auto search = [&](Collector& collector, Index row) {
@@ -163,10 +169,12 @@ class Search {
     };
     if (points_.cols() > 3) {
       Collector collector = fresh_;
+      Index distances = 0;
+      trial_distances_ = &distances;
       for (Index trial = 0; trial < kTrials; ++trial)
         search(collector, points_.rows() * trial / kTrials);
-      if (collector.visits() * kLeafSize / 4 * kProductGain > kTrials * points_.rows())
-        return false;
+      trial_distances_ = nullptr;
+      if (distances * kProductGain > kTrials * points_.rows()) return false;
     }
     parallel_blocks(points_.rows(), kQueryBlock, monitor_, [&](Index begin, Index end) {
       Collector collector = fresh_;
@@ -223,7 +231,7 @@ class Search {
 
   void keep(Index row, const Collector& collector) {
     std::vector<Neighbor>& block = blocks_[row / kQueryBlock];
-    block.insert(block.end(), collector.found().begin(), collector.found().end());
+    block.append_range(collector.found());
     lengths_[order_[row]] = static_cast<int>(collector.found().size());
   }
 
@@ -242,6 +250,7 @@ class Search {
   std::vector<int> lengths_;
   std::vector<std::vector<Neighbor>> blocks_;
   std::atomic<Index> ends_ = 0;
+  Index* trial_distances_ = nullptr;
 };
 
 }  // namespace

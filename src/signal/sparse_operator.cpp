@@ -47,8 +47,7 @@ Permutation locality_order(const SparseMatrix& pattern, Monitor& monitor) {
   const auto sort_by_length = [&](Index begin, Index end) {
     std::vector<std::pair<int, int>> rows;
     for (Index k = begin; k < end; ++k) rows.emplace_back(pattern.length(order[k]), order[k]);
-    std::stable_sort(rows.begin(), rows.end(),
-                     [](const auto& a, const auto& b) { return a.first < b.first; });
+    std::ranges::stable_sort(rows, [](const auto& a, const auto& b) { return a.first < b.first; });
     for (Index k = begin; k < end; ++k) order[k] = rows[k - begin].second;
   };
   parallel_blocks(hubs - order.begin(), kWindow, monitor, sort_by_length);
@@ -195,8 +194,7 @@ void SparseOperator::run(std::span<const StepOf<T>> steps, Monitor& monitor) con
   const Index tasks = 1 + entries() * count_blocks(width, 4) / kTaskProducts;
   const auto first_slice = [&](Index task) {
     if (task == tasks) return slices;
-    return std::lower_bound(starts_.begin(), starts_.end(), entries() / tasks * task) -
-           starts_.begin();
+    return std::ranges::lower_bound(starts_, entries() / tasks * task) - starts_.begin();
   };
   for (Index k = 0; k < std::ssize(steps); ++k) {
     parallel_for(tasks, monitor,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <ranges>
 
 #include "core/numbers.hpp"
 #include "graphmetry/core/threads.hpp"
@@ -220,7 +221,7 @@ TotalVariation::Fit TotalVariation::fit(const Vector& signal, double strength) c
     pieces.clear();
     for (std::vector<Piece>& split : parts) {
       result.pieces += split.empty();
-      std::move(split.begin(), split.end(), std::back_inserter(pieces));
+      pieces.append_range(split | std::views::as_rvalue);
     }
   }
   result.values(order_) = network.levels * unit;

@@ -116,7 +116,7 @@ double brute_force(const GraphArray& a, const GraphArray& b, int size, double no
                             [&](const auto& pair) { return p[pair.first] == pair.second; })) {
       best = std::min(best, plain_squared_distance(a, b, p, node_weight));
     }
-  } while (std::next_permutation(p.begin(), p.end()));
+  } while (std::ranges::next_permutation(p).found);
   return best;
 }
 
@@ -124,8 +124,7 @@ double brute_force(const GraphArray& a, const GraphArray& b, int size, double no
   try {
     call();
   } catch (const std::invalid_argument& error) {
-    if (std::string(error.what()).find(part) != std::string::npos)
-      return ::testing::AssertionSuccess();
+    if (std::string_view(error.what()).contains(part)) return ::testing::AssertionSuccess();
     return ::testing::AssertionFailure() << "the message is: " << error.what();
   }
   return ::testing::AssertionFailure() << "nothing was thrown";

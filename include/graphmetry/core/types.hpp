@@ -14,7 +14,7 @@ using Permutation = std::vector<int>;
 
 [[nodiscard]] inline Permutation identity_permutation(int size) {
   Permutation p(size);
-  std::iota(p.begin(), p.end(), 0);
+  std::ranges::iota(p, 0);
   return p;
 }
 

@@ -15,7 +15,7 @@ struct Covariates {
   std::vector<std::string> names = {};  ///< Empty, or one for each column; used in errors.
 
   [[nodiscard]] Covariates subset(std::span<const Index> rows) const {
-    return {values(rows, Eigen::all), names};
+    return {values(rows, Eigen::indexing::all), names};
   }
 };
 

@@ -53,7 +53,7 @@ Partition settle(const Functions& functions, const Vector& heat, std::vector<int
       moved += labels[i] != before ? 1 : 0;
       held[labels[i]] = true;
     }
-    if (std::ranges::find(held, false) != held.end()) break;
+    if (std::ranges::contains(held, false)) break;
     last = next;
   }
   return last;
@@ -73,7 +73,7 @@ void renumber(KernelLabels& result) {
   std::vector<int> columns{0};
   for (const int cluster : number_by_first_member(result.labels)) columns.push_back(1 + cluster);
   Matrix& coefficients = result.scores.coefficients;
-  coefficients = coefficients(Eigen::all, columns).eval();
+  coefficients = coefficients(Eigen::indexing::all, columns).eval();
 }
 
 }  // namespace

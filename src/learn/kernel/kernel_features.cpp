@@ -51,7 +51,7 @@ Matrix distinct_rows(const Matrix& rows) {
   for (Index i = 0; i < rows.rows(); ++i) {
     if (seen.emplace(rows.row(i).begin(), rows.row(i).end()).second) kept.push_back(i);
   }
-  return rows(kept, Eigen::all);
+  return rows(kept, Eigen::indexing::all);
 }
 
 Matrix whitening(const KernelBasis& basis, Monitor& monitor) {

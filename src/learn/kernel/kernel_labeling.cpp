@@ -50,7 +50,7 @@ KernelLabels kernel_labeling(const ConstMatrixRef& points, std::span<const int> 
 
   const Index size = map.basis.size();
   const Matrix totals = sum_basis_blocks(
-      map.basis, points(known, Eigen::all), size + classes, size, monitor,
+      map.basis, points(known, Eigen::indexing::all), size + classes, size, monitor,
       [&](Index first, MatrixRef values, Matrix& sum) {
         for (Index i = 0; i < values.rows(); ++i) {
           values.row(i) /= std::max(walk.least_degree, values.row(i).dot(walk.degrees));

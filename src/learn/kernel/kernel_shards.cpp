@@ -49,7 +49,7 @@ PointShards as_shards(const ConstMatrixRef& points, const ConstMatrixRef& signal
   };
   return {points.rows(), points.cols(),
           [all = view_of(points)](const std::vector<int>& rows) -> Matrix {
-            return all(rows, Eigen::all);
+            return all(rows, Eigen::indexing::all);
           },
           [all = view_of(points), values = view_of(signals)](const KernelRequest& request,
                                                              Monitor& monitor) {

@@ -18,7 +18,7 @@ namespace graphmetry {
 
 [[nodiscard]] inline Matrix sample_points(const ConstMatrixRef& points, Index count,
                                           Random random) {
-  return points(sample_rows(points.rows(), count, random), Eigen::all);
+  return points(sample_rows(points.rows(), count, random), Eigen::indexing::all);
 }
 
 }  // namespace graphmetry

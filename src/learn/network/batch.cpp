@@ -96,7 +96,7 @@ Batch batch_of_items(const NodeData& data, std::span<const int> items, Monitor& 
       batch.graph_starts.push_back(static_cast<int>(batch.features.rows));
   }
   batch.rows = identity_permutation(static_cast<int>(items.size()));
-  batch.wanted.assign(items.begin(), items.end());
+  batch.wanted.assign_range(items);
   make_operator(batch, monitor);
   return batch;
 }

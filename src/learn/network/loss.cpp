@@ -106,7 +106,7 @@ void Loss::hold_out(const Targets& targets, std::string_view noun, const Network
             order.size(), " known ", noun, "s leaves none to validate on");
   }
   std::ranges::sort(validation_);
-  validation_.erase(std::unique(validation_.begin(), validation_.end()), validation_.end());
+  validation_.erase(std::ranges::unique(validation_).begin(), validation_.end());
   for (const int item : validation_)
     require(std::ranges::binary_search(training_, item), noun, " ", item,
             " is to validate on, but has no known target");

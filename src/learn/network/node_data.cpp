@@ -68,7 +68,7 @@ Links message_links(const Edges& edges, const InputScaling& scaling, Monitor& mo
     return links;
   }
   SparseMatrix outgoing = edges.weights;
-  std::iota(outgoing.values.begin(), outgoing.values.end(), 1.0);
+  std::ranges::iota(outgoing.values, 1);
   const SparseMatrix incoming = transposed(outgoing, monitor);
   for (int node = 0; node < outgoing.rows(); ++node) {
     merge_rows(incoming, node, outgoing, node, [&](int other, double in, double out) {

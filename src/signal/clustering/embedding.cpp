@@ -112,7 +112,7 @@ std::vector<int> cluster_rows(const FloatMatrix& rows, const Vector& squares,
   if (count < rows.rows()) {
     // Each cluster has about the same squared length in all, so that small ones are not missed.
     const Vector chances = squares.array() + squares.mean() + 1e-60;
-    sample = rows(sample_nodes(chances, count, false, options.random_state), Eigen::all);
+    sample = rows(sample_nodes(chances, count, false, options.random_state), Eigen::indexing::all);
   }
   monitor.begin("finding the clusters", 0);
   const FloatMatrix& seen = count < rows.rows() ? sample : rows;

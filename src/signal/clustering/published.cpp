@@ -54,7 +54,7 @@ std::vector<int> cluster_as_published(const SparseOperator& laplacian,
       series, random_signs<float>(n, 64, signals, options.random_state, monitor));
   normalize_rows(features, monitor);
   const std::vector<int> nodes = sample_nodes(Vector::Ones(n), count, false, options.random_state);
-  const FloatMatrix sample = features(nodes, Eigen::all);
+  const FloatMatrix sample = features(nodes, Eigen::indexing::all);
   const std::vector<int> known =
       nearest_rows(sample, kmeans(sample, k, options.n_init, Random(options.random_state), monitor),
                    monitor)

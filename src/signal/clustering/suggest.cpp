@@ -85,7 +85,7 @@ int neighbors_for_clustering(const ConstMatrixRef& points, int usual,
       keys[row] = hash_of(keys[row], std::bit_cast<std::uint64_t>(value + 0.0));
   }
   std::ranges::sort(keys);
-  const Index distinct = std::unique(keys.begin(), keys.end()) - keys.begin();
+  const Index distinct = std::ranges::unique(keys).begin() - keys.begin();
   Index count = usual * std::min((rows + distinct / 2) / distinct, kMostCopies);
   if (n_clusters > 0) count = std::min(count, std::max<Index>(2, rows / 2 / *n_clusters));
   return static_cast<int>(std::min(count, rows - 1));

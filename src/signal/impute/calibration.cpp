@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <ranges>
 
 namespace graphmetry {
 namespace {
@@ -25,7 +26,7 @@ double covering_deviation(std::vector<double> scores) {
   const auto rank =
       static_cast<Index>(std::ceil(kCoverage * static_cast<double>(scores.size() + 1)));
   const auto place = scores.begin() + std::min(rank, std::ssize(scores)) - 1;
-  std::nth_element(scores.begin(), place, scores.end());
+  std::ranges::nth_element(scores, place);
   return *place / kNormalQuantile;
 }
 
@@ -81,18 +82,17 @@ void Calibration::fit_nodes(std::vector<Case>& cases) {
   };
   for (std::size_t node = 0; node < by_node_.size(); ++node)
     by_node_[node] = factor(sums[node], counts[node]);
-  for (auto first = cases.begin(); first != cases.end();) {
-    const int node = first->gap.node;
-    double sum = sums[node];
-    double others = counts[node];
-    auto last = first;
-    for (; last != cases.end() && last->gap.node == node &&
-           last->gap.time == first->gap.time + (last - first);
-         ++last) {
-      sum -= independence(last->gap) * last->score;
-      others -= independence(last->gap);
+  const auto adjacent = [](const auto& a, const auto& b) {
+    return a.gap.node == b.gap.node && a.gap.time + 1 == b.gap.time;
+  };
+  for (const auto run : cases | std::views::chunk_by(adjacent)) {
+    double sum = sums[run.front().gap.node];
+    double others = counts[run.front().gap.node];
+    for (const auto& one : run) {
+      sum -= independence(one.gap) * one.score;
+      others -= independence(one.gap);
     }
-    for (; first != last; ++first) first->score /= factor(sum, others);
+    for (auto& one : run) one.score /= factor(sum, others);
   }
 }
 

@@ -171,7 +171,7 @@ Validation validate(const Graph& graph, const Matrix& readings, const ImputeOpti
     parts[f] = folds[f]->trials(hash_of(options.random_state, f));
   });
   std::vector<Trial> trials;
-  for (const auto& part : parts) trials.insert(trials.end(), part.begin(), part.end());
+  for (const auto& part : parts) trials.append_range(part);
   const Eigen::Vector4d correction = fit_correction(trials);
   std::vector<Calibration::Case> cases;
   double squares = 0;

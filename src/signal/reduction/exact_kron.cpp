@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 
 #include "signal/solver/system_solver.hpp"
 #include "signal/traversal.hpp"
@@ -79,16 +80,11 @@ SparseMatrix ExactKron::compute(bool& converged) {
   Index work = 0;
   for (const Island& island : islands_) work += std::ssize(island.shore) * std::ssize(island.nodes);
   monitor_.begin("reducing", work);
-  const auto size_class = [](const Island& island) {
-    return std::bit_width(island.shore.size() - 1);
+  const auto alike = [](const Island& a, const Island& b) {
+    return std::bit_width(a.shore.size() - 1) == std::bit_width(b.shore.size() - 1);
   };
-  for (auto first = islands_.begin(); first != islands_.end();) {
-    const auto last = std::find_if(first, islands_.end(), [&](const Island& island) {
-      return size_class(island) != size_class(*first);
-    });
-    converged &= solve_together({first, last});
-    first = last;
-  }
+  for (const auto islands : islands_ | std::views::chunk_by(alike))
+    converged &= solve_together(islands);
   return std::move(upper_);
 }
 
@@ -96,8 +92,7 @@ SparseMatrix ExactKron::compute(bool& converged) {
 // another node of that shore is the weight of the new edge between the two.
 bool ExactKron::solve_together(std::span<const Island> islands) {
   std::vector<int> nodes;
-  for (const Island& island : islands)
-    nodes.insert(nodes.end(), island.nodes.begin(), island.nodes.end());
+  for (const Island& island : islands) nodes.append_range(island.nodes);
   Restriction restriction = restrict_to(graph_.weights(), nodes, monitor_);
   SparseMatrix& border = restriction.border;
   Index row = 0;

@@ -82,7 +82,7 @@ Pyramid::Pyramid(std::vector<Graph> graphs, std::vector<std::vector<int>> kept)
 
 Matrix Pyramid::predict(std::size_t level, const Matrix& coarse, Monitor& monitor) const {
   Matrix known = Matrix::Constant(graphs_[level].n_nodes(), coarse.cols(), std::nan(""));
-  known(kept_[level], Eigen::all) = coarse;
+  known(kept_[level], Eigen::indexing::all) = coarse;
   return fit_known_values(graphs_[level], known, {Laplacian::combinatorial}, kSolves, monitor)
       .values;
 }
@@ -98,7 +98,7 @@ PyramidCoefficients Pyramid::analyze(const ConstMatrixRef& signals,
     // The filter 1 / (1 + lambda / (4 typical degree)): stronger ones leave larger details.
     const GapModel smoothing{Laplacian::combinatorial, 0, 4 * typical_degree(graphs_[level])};
     const Matrix smooth = fit_known_values(graphs_[level], fine, smoothing, {}, monitor).values;
-    coefficients.coarse = smooth(kept_[level], Eigen::all);
+    coefficients.coarse = smooth(kept_[level], Eigen::indexing::all);
     coefficients.details.emplace_back(fine - predict(level, coefficients.coarse, monitor));
   }
   return coefficients;
@@ -146,8 +146,8 @@ PyramidCoefficients Pyramid::compress(PyramidCoefficients coefficients, double f
     }
     if (room >= static_cast<double>(ranked.size())) break;
     const auto cut = ranked.begin() + static_cast<Index>(room);
-    std::nth_element(ranked.begin(), cut, ranked.end(),
-                     [](const auto& a, const auto& b) { return a.first < b.first; });
+    std::ranges::nth_element(ranked, cut,
+                             [](const auto& a, const auto& b) { return a.first < b.first; });
     std::for_each(cut, ranked.end(), [](const auto& dropped) { *dropped.second = 0; });
   }
   return coefficients;

@@ -109,7 +109,7 @@ void PenalisedDecoder::prepare_kernel() {
     Matrix columns = Matrix::Zero(n, std::min(signals_per_batch(n), count - first));
     for (Index c = 0; c < columns.cols(); ++c) columns(samples_.nodes[first + c], c) = 1;
     solve_repeatedly(*kernel_solver_, columns);
-    kernel_.middleCols(first, columns.cols()) = columns(samples_.nodes, Eigen::all);
+    kernel_.middleCols(first, columns.cols()) = columns(samples_.nodes, Eigen::indexing::all);
   }
 }
 
@@ -121,8 +121,9 @@ std::function<void(Panel&)> PenalisedDecoder::by_kernel(const Vector& fidelity) 
   return [this, factor = Eigen::LLT<Eigen::MatrixXd>(inner)](Panel& r) {
     Matrix free = r.matrix();
     solve_repeatedly(*kernel_solver_, free);
-    const Eigen::MatrixXd held = factor.solve(Eigen::MatrixXd(free(samples_.nodes, Eigen::all)));
-    r.matrix()(samples_.nodes, Eigen::all) -= held;
+    const Eigen::MatrixXd held =
+        factor.solve(Eigen::MatrixXd(free(samples_.nodes, Eigen::indexing::all)));
+    r.matrix()(samples_.nodes, Eigen::indexing::all) -= held;
     solve_repeatedly(*kernel_solver_, r.matrix());
   };
 }

@@ -53,7 +53,7 @@ class Placer {
       open_[node] = false;
       fixed_[node] = true;
     }
-    const Index free = std::count(open_.begin(), open_.end(), true);
+    const Index free = std::ranges::count(open_, true);
     require(count >= 0 && count <= free, "the number of sensors must be from 0 to the ", free,
             " nodes that are free; got ", count);
     require(Index{count} * graph.n_nodes() <= kMostValues, count, " sensors on ", graph.n_nodes(),
@@ -76,8 +76,7 @@ class Placer {
   }
 
   void exchange() {
-    for (int round = 0; round < kMostRounds && std::ranges::find(open_, true) != open_.end();
-         ++round) {
+    for (int round = 0; round < kMostRounds && std::ranges::contains(open_, true); ++round) {
       monitor_.begin(concat("moving sensors, round ", round + 1), count_);
       double gained = 0;
       for (const int node : std::vector(field_->sensors())) {

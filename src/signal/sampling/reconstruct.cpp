@@ -77,7 +77,9 @@ Readings gather(const Graph& graph, std::span<const int> nodes, const ConstMatri
     readings.nodes.push_back(node);
     readings.weights[place] = static_cast<double>(rows.size()) / shares[node];
     readings.values.row(place) =
-        (values(rows, Eigen::all).array().rowwise() / readings.units.array()).colwise().mean();
+        (values(rows, Eigen::indexing::all).array().rowwise() / readings.units.array())
+            .colwise()
+            .mean();
     sampled[graph.components().labels[node]] = true;
   }
   for (const int component : graph.components().labels)
@@ -99,7 +101,7 @@ BandFit fit_band(const Graph& graph, const Readings& readings, const Reconstruct
   BandFit fit{
       eigenpairs(graph, *options.k, {.tol = 1e-10, .random_state = options.random_state}, progress),
       {}};
-  const Matrix rows = fit.basis.vectors(readings.nodes, Eigen::all);
+  const Matrix rows = fit.basis.vectors(readings.nodes, Eigen::indexing::all);
   const Matrix weighted = (readings.weights / readings.weights.maxCoeff()).asDiagonal() * rows;
   const Eigenpairs gram = symmetric_eigenpairs(inner_products(weighted, rows, monitor), monitor);
   fit.rank = (gram.values.array() > kUnseen * gram.values.maxCoeff()).count();
@@ -167,7 +169,7 @@ class Validation {
 
   [[nodiscard]] double risk(PenalisedDecoder& decoder, double gamma) const {
     const Matrix residuals = -decoder.corrections(columns_, gamma, kSearchTolerance, max_iter_)
-                                  .values(readings_.nodes, Eigen::all);
+                                  .values(readings_.nodes, Eigen::indexing::all);
     const Index probes = columns_.cols() - signals_;
     const double left = readings_.weights.dot(
         residuals.rightCols(probes).cwiseProduct(columns_.rightCols(probes)).rowwise().mean());
@@ -262,7 +264,7 @@ Reconstruction reconstruct(const Graph& graph, std::span<const int> nodes,
     static_cast<Solution&>(result) =
         PenalisedDecoder(graph, readings, choice.power, options.response, monitor)
             .corrections(readings.values, choice.gamma, options.tol, options.max_iter);
-    result.values(readings.nodes, Eigen::all) += readings.values;
+    result.values(readings.nodes, Eigen::indexing::all) += readings.values;
     result.gamma = choice.gamma;
     if (!options.response) result.power = choice.power;
   }

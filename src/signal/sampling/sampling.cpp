@@ -117,9 +117,9 @@ std::vector<int> sample_nodes(const Vector& distribution, Index count, bool repl
   std::partial_sum(shares.begin(), shares.end(), shares.begin());
   std::vector<int> nodes(count);
   for (int& node : nodes) {
-    node = static_cast<int>(std::lower_bound(shares.begin(), shares.end(),
-                                             random.uniform() * shares[shares.size() - 1]) -
-                            shares.begin());
+    node = static_cast<int>(
+        std::ranges::lower_bound(shares, random.uniform() * shares[shares.size() - 1]) -
+        shares.begin());
   }
   return nodes;
 }

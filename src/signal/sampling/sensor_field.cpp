@@ -88,12 +88,12 @@ Matrix SensorField::times(Matrix x) {
   } else {
     multiply(harmonics, x, at_sensors);
   }
-  x(sensors_, Eigen::all) -= at_sensors;
+  x(sensors_, Eigen::indexing::all) -= at_sensors;
   for (int node = 0; node < graph_.n_nodes(); ++node) {
     if (grounded_[node]) x.row(node).setZero();
   }
   converged_ = solver_.solve(x) && converged_;
-  at_sensors = -x(sensors_, Eigen::all);
+  at_sensors = -x(sensors_, Eigen::indexing::all);
   if (one) {
     flat(x).noalias() += harmonics.transpose() * flat(at_sensors);
   } else {

@@ -59,7 +59,7 @@ bool ConjugateGradients::solve(const PanelSystem& system, Panel& right_side, Pan
   std::vector<double> log_errors;
   while (true) {
     const LaneValues shares = ratios(squares, reference);
-    const double log_error = std::log(*std::max_element(shares.begin(), shares.end()));
+    const double log_error = std::log(std::ranges::max(shares));
     if (log_error <= log_goal) return true;
     log_errors.push_back(log_errors.empty() ? log_error : std::min(log_error, log_errors.back()));
     if (std::ssize(log_errors) > limits.max_iter) return false;

@@ -28,9 +28,8 @@ class SampledElimination {
     for (int node = 0; node < system.size(); ++node) {
       degrees_[node] = system.weights.length(node);
       links_[node].reserve(degrees_[node] + degrees_[node] / 2 + 2);
-      system.weights.for_row(node, [&](int other, double weight) {
-        links_[node].push_back({other, copies, weight});
-      });
+      system.weights.for_row(
+          node, [&](int other, double weight) { links_[node].push_back({other, copies, weight}); });
       monitor.poll(degrees_[node]);
     }
   }
@@ -90,7 +89,7 @@ class SampledElimination {
     const std::size_t stride = nodes.size() / kSample + 1;
     for (std::size_t k = 0; k < nodes.size(); k += stride) degrees.push_back(degrees_[nodes[k]]);
     const auto quartile = degrees.begin() + std::ssize(degrees) / 4;
-    std::nth_element(degrees.begin(), quartile, degrees.end());
+    std::ranges::nth_element(degrees, quartile);
     return *quartile;
   }
 
@@ -98,8 +97,9 @@ class SampledElimination {
   void remove(int node, double pivot) {
     gone_[node] = 1;
     links_[node] = std::vector<Link>();
-    std::sort(star_.begin(), star_.end(),
-              [](const Link& a, const Link& b) { return std::abs(a.weight) < std::abs(b.weight); });
+    std::ranges::sort(star_, [](const Link& a, const Link& b) {
+      return std::abs(a.weight) < std::abs(b.weight);
+    });
     const int count = static_cast<int>(star_.size());
     beyond_.resize(count);
     double sum = 0;

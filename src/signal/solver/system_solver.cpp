@@ -132,7 +132,7 @@ bool SystemSolver::solve(MatrixRef signals) {
   if (signals.size() == 0) return true;
   if (method_ != SolveMethod::cholesky && !scaled_weights_) prepare_iteration();
   std::vector<Index> panels(count_blocks(signals.cols(), kPanelLanes));
-  std::iota(panels.begin(), panels.end(), 0);
+  std::ranges::iota(panels, 0);
   if (method_ == SolveMethod::diagonal && options_.method == SolveMethod::automatic) {
     const auto worthwhile = static_cast<int>(kSampledSolveCost + kSampledFactorCost / passes_);
     // A rough residual says little here: the slowest modes hardly show in it.
@@ -153,7 +153,7 @@ bool SystemSolver::solve(MatrixRef signals) {
 void SystemSolver::precondition(MatrixRef signals) {
   if (method_ == SolveMethod::diagonal) choose_factor();
   std::vector<Index> panels(count_blocks(signals.cols(), kPanelLanes));
-  std::iota(panels.begin(), panels.end(), 0);
+  std::ranges::iota(panels, 0);
   solve_panels(signals, panels, std::nullopt);
 }
 

@@ -85,7 +85,8 @@ enum class Direction { analysis, synthesis };
 
 Matrix filter_exactly(const Graph& graph, const Filter& filter, const ConstMatrixRef& signals,
                       Direction direction, Monitor& monitor) {
-  const Eigenpairs& basis = fourier_basis(graph, monitor.for_inner_call());
+  const Progress inner = monitor.for_inner_call();
+  const Eigenpairs& basis = fourier_basis(graph, inner);
   const Matrix responses = evaluate(filter, basis.values);
   const Matrix given = inner_products(basis.vectors, signals, monitor);
   const Index outputs = filter.outputs;

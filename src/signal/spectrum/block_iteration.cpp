@@ -63,7 +63,7 @@ class BlockIteration {
         basis_(large_matrix(graph_.n_nodes(), nulls_ + size_)),
         work_(large_matrix(graph_.n_nodes(), size_)),
         node_scales_(problem.node_scales(order_)) {
-    basis_.leftCols(nulls_) = problem.null_vectors(order_, Eigen::all);
+    basis_.leftCols(nulls_) = problem.null_vectors(order_, Eigen::indexing::all);
     DominantSystem system = restrict_to(graph_.weights(), order_, monitor).system;
     system.ground.array() += problem.ground + kShift * scale_ * node_scales_.array().square();
     solver_.emplace(std::move(system), 8 * size_, SolveOptions(), monitor);
@@ -89,7 +89,7 @@ class BlockIteration {
     while (!done()) step();
     Eigenpairs result{values_.head(wanted_).cwiseMax(0) * scale_,
                       large_matrix(basis_.rows(), wanted_), converged()};
-    result.vectors(order_, Eigen::all) = block().leftCols(wanted_);
+    result.vectors(order_, Eigen::indexing::all) = block().leftCols(wanted_);
     return result;
   }
 
@@ -137,7 +137,7 @@ class BlockIteration {
     const Index span = projected_.rows();
     const Eigenpairs ritz = symmetric_eigenpairs(projected_);
     const auto rest = ritz.vectors.rightCols(span - size_);
-    Matrix moves = rest(moving, Eigen::all).transpose();
+    Matrix moves = rest(moving, Eigen::indexing::all).transpose();
     const Index kept =
         moves.size() > 0 ? orthonormalize(Matrix(moves.rows(), 0), moves, monitor_) : 0;
     Matrix rotation(span, size_ + kept);

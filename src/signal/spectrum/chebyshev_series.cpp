@@ -45,7 +45,7 @@ class CosineTransform {
 
  private:
   Vector transform(const Vector& half) {
-    std::copy(half.begin(), half.end(), even_.begin());
+    std::ranges::copy(half, even_.begin());
     std::reverse_copy(half.begin() + 1, half.end() - 1, even_.begin() + intervals_ + 1);
     fft_.fwd(spectrum_, even_);
     return Eigen::Map<Eigen::VectorXcd>(spectrum_.data(), intervals_ + 1).real();

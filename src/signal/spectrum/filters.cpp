@@ -112,8 +112,7 @@ Filter bank(std::vector<Filter> filters) {
   for (const Filter& filter : filters) {
     all.outputs += filter.outputs;
     all.samples = std::max(all.samples, filter.samples);
-    all.transitions.insert(all.transitions.end(), filter.transitions.begin(),
-                           filter.transitions.end());
+    all.transitions.append_range(filter.transitions);
   }
   all.response = [filters = std::move(filters), outputs = all.outputs](const Vector& eigenvalues,
                                                                        double tol) {

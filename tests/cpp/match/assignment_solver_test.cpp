@@ -48,7 +48,7 @@ TYPED_TEST(AssignmentSolverTest, AgreesWithBruteForce) {
       Permutation p = identity_permutation(columns);
       do {
         best = std::min(best, this->total(costs, p));
-      } while (std::next_permutation(p.begin(), p.end()));
+      } while (std::ranges::next_permutation(p).found);
       ASSERT_TRUE(this->solver_.reset_prices(costs));
       ASSERT_EQ(this->solver_.solve(costs, this->monitor_), best < this->kInfinity);
       if (best < this->kInfinity) {

@@ -1,5 +1,6 @@
 #include "graphmetry/population/frechet_mean.hpp"
 
+#include <algorithm>
 #include <limits>
 
 #include "graphmetry/core/error.hpp"
@@ -32,7 +33,7 @@ TEST(FrechetMean, IsTheWeightedAverageUnderItsPermutationsAndItsLossNeverRises) 
           random_graphs(kind, count, count == 3 ? 19 : 8, random);
       std::vector<double> weights(count);
       for (double& weight : weights) weight = random.uniform();
-      const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+      const double total = std::ranges::fold_left(weights, 0.0, std::plus());
       const FrechetMeanResult result =
           frechet_mean(population_of(graphs), {.match = {.node_weight = 2}}, weights);
 

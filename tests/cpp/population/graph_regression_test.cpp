@@ -1,5 +1,7 @@
 #include "graphmetry/population/graph_regression.hpp"
 
+#include <algorithm>
+
 #include "population/samples.hpp"
 
 namespace graphmetry::testing {
@@ -43,7 +45,7 @@ TEST(GraphRegression, SolvesTheNormalEquationsUnderItsPermutations) {
         ASSERT_NEAR(gradient[1 + j], options.ridge * fit.coef[j].values[entry], scale) << kind.name;
       }
     }
-    EXPECT_NEAR(fit.loss, loss / std::accumulate(weights.begin(), weights.end(), 0.0),
+    EXPECT_NEAR(fit.loss, loss / std::ranges::fold_left(weights, 0.0, std::plus()),
                 1e-9 * fit.loss);
     EXPECT_TRUE(std::ranges::is_sorted(fit.loss_history, std::greater()));
     EXPECT_EQ(fit.mean_only.variance, frechet_mean(population, options, weights).variance);

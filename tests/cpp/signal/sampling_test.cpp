@@ -27,7 +27,7 @@ TEST(Sampling, RecoversABandLimitedSignal) {
   const Vector shares = sampling_distribution(graph, 6, {{}, CoherenceMethod::estimated});
   EXPECT_LT((shares - sampling_distribution(graph, 6)).lpNorm<1>(), 0.2);
   const std::vector<int> nodes = sample_nodes(shares, 120);
-  const Matrix values = pairs.vectors(nodes, Eigen::all);
+  const Matrix values = pairs.vectors(nodes, Eigen::indexing::all);
   const auto error = [&](const ReconstructOptions& options) {
     return (reconstruct(graph, nodes, values, options).values - pairs.vectors).norm();
   };
@@ -76,7 +76,7 @@ TEST(KMeans, MissesNoneOfManyClusters) {
   std::vector<int> truth(1200);
   for (int i = 0; i < 1200; ++i) truth[i] = i % 60;
   const FloatMatrix points =
-      centres(truth, Eigen::all) + 0.04F * FloatMatrix::NullaryExpr(1200, 16, noise);
+      centres(truth, Eigen::indexing::all) + 0.04F * FloatMatrix::NullaryExpr(1200, 16, noise);
   Monitor monitor;
   EXPECT_TRUE(agree(nearest_rows(points, kmeans(points, 60, 1, random, monitor), monitor).labels,
                     truth, 60));
