@@ -13,6 +13,7 @@ PyramidCoefficients to_coefficients(const Input<2>& coarse, const std::vector<In
 
 auto from_coefficients(PyramidCoefficients coefficients) {
   std::vector<Output<double>> details;
+  details.reserve(coefficients.details.size());
   for (Matrix& level : coefficients.details) details.push_back(from_matrix(std::move(level)));
   return std::pair(from_matrix(std::move(coefficients.coarse)), details);
 }

@@ -45,9 +45,8 @@ struct Terms : Step<T> {
 
 template <Index kWidth, class T>
 HWY_INLINE void prefetch_row(const T* row) {
-  for (Index byte = 0; byte < kWidth * Index{sizeof(T)}; byte += kLineBytes) {
-    __builtin_prefetch(row + byte / sizeof(T));
-  }
+  constexpr Index kLine = kLineBytes / sizeof(T);
+  for (Index column = 0; column < kWidth; column += kLine) __builtin_prefetch(row + column);
 }
 
 /// The `kWidth` signals from `column` on, with the vectors along the signals.

@@ -82,7 +82,7 @@ void RelaxedSearch::from_patches() {
     if (best.is_optimal() || problem.views().empty()) return;
     const std::array starts{ends[0], best.permutation()};
     const LocalFit of_best(problem, starts[1], monitor);
-    if (!(cheap && round == 0) && !of_best.is_patchy()) return;
+    if ((!cheap || round > 0) && !of_best.is_patchy()) return;
     const double before = best.squared_distance();
     run(ends, [&](Index k) {
       Random random = streams.stream(-1, 2 * Index{round} + k);

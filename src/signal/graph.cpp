@@ -226,7 +226,8 @@ Graph Graph::from_edges(int n_nodes, const EntriesView& edges, const EdgeListOpt
                                                                 : repeated(source, target, a, b);
     };
     Assembled undirected = assemble(n_nodes, edges, {repeated, both_ways}, monitor);
-    if (!detect || !(unequal || (two_way && undirected.one_way > 0))) {
+    const bool asymmetric = unequal || (two_way && undirected.one_way > 0);
+    if (!detect || !asymmetric) {
       return from_symmetric(std::move(undirected.matrix), std::move(options));
     }
   }
