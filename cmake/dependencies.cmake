@@ -42,7 +42,7 @@ find_package(Eigen3 QUIET NO_MODULE)
 if(NOT Eigen3_FOUND OR Eigen3_VERSION VERSION_LESS 3.4)
   graphmetry_fetch(eigen https://gitlab.com/libeigen/eigen/-/archive/5.0.1/eigen-5.0.1.tar.gz
     e9c326dc8c05cd1e044c71f30f1b2e34a6161a3b6ecf445d56b53ff1669e3dec
-    EIGEN_BUILD_DOC=OFF EIGEN_BUILD_PKGCONFIG=OFF)
+    EIGEN_BUILD_CMAKE_PACKAGE=ON)
 endif()
 
 find_package(hwy 1.0.3 QUIET CONFIG)

@@ -122,9 +122,8 @@ void spectrum(benchmark::State& state) {
   while (state.KeepRunning()) state.counters["last"] = eigenpairs(graph, 20).values[19];
 }
 
-void in_real_time(benchmark::internal::Benchmark* job) {
-  job->UseRealTime()->Unit(benchmark::kMillisecond);
-}
+// Generic, since the type's name differs between releases of the library.
+constexpr auto in_real_time = [](auto* job) { job->UseRealTime()->Unit(benchmark::kMillisecond); };
 
 BENCHMARK(mean)
     ->Args({128, 11})
