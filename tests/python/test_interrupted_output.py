@@ -50,7 +50,11 @@ def earlier(run, rng, monkeypatch):
     ("write", "suffix"), [(write, suffix) for write in WRITERS for suffix in WRITERS[write]]
 )
 @pytest.mark.parametrize("n", [3, 30])
-def test_a_full_disk_keeps_the_earlier_file(write, suffix, n, rng, tmp_path):
+def test_a_full_disk_keeps_the_earlier_file(write, suffix, n, rng, tmp_path, request):
+    if suffix == "xlsx":
+        # Or its open files are reported during some later test. Until this one has ended, pytest
+        # holds the tracebacks of what it will report, and they may keep a workbook alive.
+        request.addfinalizer(gc.collect)
     weights = rng.random((n, n))
     value = {gm.write_table: weights, gm.write_population: [weights]}.get(write, gm.Graph(weights))
     path = tmp_path / f"result.{suffix}"
@@ -60,8 +64,6 @@ def test_a_full_disk_keeps_the_earlier_file(write, suffix, n, rng, tmp_path):
         with pytest.raises(OSError, match=path.name), room_for(room):
             write(value, path)
         assert contents(tmp_path) == before
-    if suffix == "xlsx":
-        gc.collect()  # Or its open files are reported during some later test.
 
 
 def test_a_full_disk_keeps_the_earlier_folder(run, earlier):
