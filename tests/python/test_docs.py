@@ -106,9 +106,10 @@ def test_commands_run(page, run):
     "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"
 )
 @pytest.mark.usefixtures("files")
-def test_dask_page_runs_on_a_local_cluster(run):
+def test_dask_page_runs_on_a_local_cluster(run, request):
     from distributed import LocalCluster
 
+    request.addfinalizer(gc.collect)
     script, lines = code(DASK_PAGE, "python"), commands(DASK_PAGE)
     assert all(SCHEDULER in text for text in [script, *lines])
     with LocalCluster(
@@ -119,7 +120,6 @@ def test_dask_page_runs_on_a_local_cluster(run):
     ) as cluster:
         exec(script.replace(SCHEDULER, cluster.scheduler_address), {})
         run_all(run, [line.replace(SCHEDULER, cluster.scheduler_address) for line in lines])
-    gc.collect()
 
 
 def test_no_block_escapes_the_tests():
